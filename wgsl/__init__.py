@@ -1,0 +1,1 @@
+"""The shaders, installed as `xgis_py.wgsl`."""

@@ -1,0 +1,61 @@
+"""Everything that xgis raises or warns with, and the policy that chooses between the two."""
+
+import warnings
+from typing import Literal
+
+
+class XgisError(Exception):
+    """The base of every error that xgis raises on purpose."""
+
+
+class StyleError(XgisError):
+    """A style, or an edit to one, is invalid. The message starts with the JSON path."""
+
+
+class SourceError(XgisError):
+    """A tile, sprite, font or other resource could not be fetched or read."""
+
+
+class LimitError(XgisError):
+    """An input is past one of the limits in docs/limits.md."""
+
+
+class AdapterError(XgisError):
+    """There is no usable GPU adapter, or it was lost."""
+
+
+class OwnershipError(XgisError):
+    """A render pass broke one of the frame's rules on clearing, storing depth or resolving."""
+
+
+class CyclicDependencyError(XgisError):
+    """Render passes wait for each other. `cycle` has their labels, in order."""
+
+    def __init__(self, cycle: tuple[str, ...]) -> None:
+        super().__init__(f"render passes depend on each other: {' -> '.join((*cycle, cycle[0]))}")
+        self.cycle = cycle
+
+
+class XgisWarning(UserWarning):
+    """Something was left out of the picture."""
+
+
+class Reporter:
+    """One map's policy for problems that it could draw past. Each warning is given once."""
+
+    def __init__(self, on_error: Literal["raise", "warn"] = "raise") -> None:
+        if on_error not in ("raise", "warn"):
+            raise XgisError(f'on_error must be "raise" or "warn", not {on_error!r}')
+        self._raises = on_error == "raise"
+        self._said: set[str] = set()
+
+    def error(self, error: XgisError) -> None:
+        """Raise `error`, or warn and return if the user chose to carry on."""
+        if self._raises:
+            raise error
+        self.warn(str(error))
+
+    def warn(self, message: str) -> None:
+        if message not in self._said:
+            self._said.add(message)
+            warnings.warn(message, XgisWarning, stacklevel=2)

@@ -1,0 +1,1 @@
+"""Features as columns: what sources produce, and what styles and tessellators read."""
