@@ -1,0 +1,125 @@
+"""Joins a polygon's holes to its outline by bridges of no width, which leaves a single loop.
+
+Holes join from west to east, each by its westmost node, so all that a bridge could cross is
+already part of the loop. In the tree of boxes, item `i` is the edge that leaves node `i`.
+"""
+
+import numpy as np
+
+from xgis_py.geometry.triangulate.boxes import (
+    EAST,
+    LEAF,
+    NORTH,
+    SOUTH,
+    WEST,
+    clear_boxes,
+    cover,
+    sort_entries,
+    step_over,
+)
+from xgis_py.geometry.triangulate.loops import Node, Records, link_ring, turn
+from xgis_py.kernel import subkernel
+from xgis_py.table.arrays import Doubles, Ints
+
+
+@subkernel
+def join_holes(
+    xy: Doubles, points: Ints, reverse: bool, scratch: tuple[Records, Records, Doubles], size: int, holes: int
+) -> int:
+    """Adds holes to the loop in `nodes[:size]`, and returns its new size.
+
+    `entries[:holes]` hold each hole's least x and its ring. A hole outside the outline is left out.
+    """
+    nodes, entries, boxes = scratch
+    sort_entries(entries, holes)
+    room = size
+    for hole in range(holes):
+        ring = entries[hole]["item"]
+        room += points[ring + 1] - points[ring] + 2
+    leaves = clear_boxes(boxes, room)
+    covered = 0
+    for hole in range(holes):
+        for edge in range(covered, size):
+            cover(boxes, leaves + edge // LEAF, nodes[edge])
+            cover(boxes, leaves + edge // LEAF, nodes[nodes[edge]["after"]])
+        covered = size
+        ring = entries[hole]["item"]
+        end = link_ring(xy, points[ring], points[ring + 1], reverse, nodes, size)
+        tip = size
+        for node in range(size, end):
+            if nodes[node]["x"] < nodes[tip]["x"]:
+                tip = node
+        edge, x = _look_west(nodes, size, boxes, leaves, nodes[tip])
+        if edge < 0:
+            continue
+        shore = _find_shore(nodes, size, boxes, leaves, nodes[tip], edge, x)
+        # The loop now runs: shore, a copy of the tip, round the hole, tip, a copy of the shore.
+        # The copies take over the old edges, so that only new nodes and the bridge need boxes.
+        nodes[end], nodes[end + 1] = nodes[tip], nodes[shore]
+        nodes[nodes[tip]["after"]]["before"], nodes[nodes[shore]["after"]]["before"] = end, end + 1
+        nodes[shore]["after"], nodes[end]["before"] = end, shore
+        nodes[tip]["after"], nodes[end + 1]["before"] = end + 1, tip
+        cover(boxes, leaves + shore // LEAF, nodes[tip])
+        size = end + 2
+    return size
+
+
+@subkernel
+def _look_west(nodes: Records, size: int, boxes: Doubles, leaves: int, tip: Node) -> tuple[int, float]:
+    """The nearest edge due west of `tip` whose inner side faces it, or -1, and the x where it is met."""
+    nearest, nearest_x = -1, -np.inf
+    y = tip["y"]
+    box = 1
+    while box:
+        level = boxes[box, NORTH] <= y <= boxes[box, SOUTH]
+        if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] > nearest_x:
+            if box < leaves:
+                box = 2 * box + 1
+                continue
+            for edge in range((box - leaves) * LEAF, min((box - leaves + 1) * LEAF, size)):
+                a = nodes[edge]
+                b = nodes[a["after"]]
+                if b["y"] <= y <= a["y"] and b["y"] < a["y"] and turn(a, b, tip) >= 0:
+                    x = tip["x"] - turn(a, b, tip) / (a["y"] - b["y"])
+                    if x > nearest_x:
+                        nearest, nearest_x = edge, x
+        box = step_over(box)
+    return nearest, nearest_x
+
+
+@subkernel
+def _find_shore(
+    nodes: Records, size: int, boxes: Doubles, leaves: int, tip: Node, edge: int, x: float
+) -> int:
+    """A node that `tip` can see, given the edge that lies due west of it at `x`.
+
+    That is the edge's western end unless other nodes hide it; then it is the one closest to due west.
+    """
+    a = nodes[edge]
+    b = nodes[a["after"]]
+    shore = edge if a["y"] == tip["y"] or (a["x"] < b["x"] and b["y"] != tip["y"]) else a["after"]
+    west = min(nodes[shore]["x"], x)
+    north, south = min(nodes[shore]["y"], tip["y"]), max(nodes[shore]["y"], tip["y"])
+    least_slope = least_run = np.inf
+    box = 1
+    while box:
+        level = boxes[box, NORTH] <= south and boxes[box, SOUTH] >= north
+        if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] >= west:
+            if box < leaves:
+                box = 2 * box + 1
+                continue
+            for index in range((box - leaves) * LEAF, min((box - leaves + 1) * LEAF, size)):
+                node = nodes[index]
+                run, rise = tip["x"] - node["x"], abs(tip["y"] - node["y"])
+                if run < 0 or node["x"] < west or not north <= node["y"] <= south or turn(a, b, node) < 0:
+                    continue
+                slope = rise / run if rise else 0.0
+                if slope < least_slope or (slope == least_slope and run < least_run):
+                    # Several nodes may share a place. The right one opens towards the hole.
+                    target = tip if run or rise else nodes[tip["after"]]
+                    before, after = nodes[node["before"]], nodes[node["after"]]
+                    sides = (turn(before, node, target) >= 0) + (turn(node, after, target) >= 0)
+                    if sides > (turn(before, node, after) > 0):
+                        shore, least_slope, least_run = index, slope, run
+        box = step_over(box)
+    return shore
