@@ -13,7 +13,7 @@ from xgis_py.table.arrays import Doubles
 
 LEAF = 16
 WEST, NORTH, EAST, SOUTH = range(4)
-ENTRY = np.dtype([("key", np.float64), ("item", np.int64)])
+ENTRY = np.dtype([("key", np.float64), ("item", np.uint32)], align=True)
 
 
 @subkernel

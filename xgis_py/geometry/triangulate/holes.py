@@ -53,12 +53,18 @@ def join_holes(
         if edge < 0:
             continue
         shore = _find_shore(nodes, size, boxes, leaves, nodes[tip], edge, x)
+        touches = x == nodes[tip]["x"] and nodes[edge]["y"] > nodes[tip]["y"] > nodes[nodes[edge]["after"]]["y"]
+        if touches:
+            shore = edge
         # The loop now runs: shore, a copy of the tip, round the hole, tip, a copy of the shore.
         # The copies take over the old edges, so that only new nodes and the bridge need boxes.
         nodes[end], nodes[end + 1] = nodes[tip], nodes[shore]
         nodes[nodes[tip]["after"]]["before"], nodes[nodes[shore]["after"]]["before"] = end, end + 1
         nodes[shore]["after"], nodes[end]["before"] = end, shore
         nodes[tip]["after"], nodes[end + 1]["before"] = end + 1, tip
+        if touches:  # the tip splits the edge, and there is no bridge
+            for_tip = nodes[end + 1]
+            for_tip["x"], for_tip["y"], for_tip["point"] = x, nodes[tip]["y"], nodes[tip]["point"]
         cover(boxes, leaves + shore // LEAF, nodes[tip])
         size = end + 2
     return size
@@ -119,7 +125,7 @@ def _find_shore(
                     target = tip if run or rise else nodes[tip["after"]]
                     before, after = nodes[node["before"]], nodes[node["after"]]
                     sides = (turn(before, node, target) >= 0) + (turn(node, after, target) >= 0)
-                    if sides > (turn(before, node, after) > 0):
+                    if sides > (turn(before, node, after) >= 0):
                         shore, least_slope, least_run = index, slope, run
         box = step_over(box)
     return shore

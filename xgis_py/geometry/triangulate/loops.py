@@ -17,10 +17,10 @@ NODE = np.dtype(
         ("x", np.float64),
         ("y", np.float64),
         ("point", np.int32),  # its row in the geometry's coordinates, or GONE
-        ("before", np.int32),
-        ("after", np.int32),
+        ("before", np.uint32),
+        ("after", np.uint32),
         ("due", np.int32),  # the round in which it is next tried as an ear, or 0
-        ("queue", np.int32),  # not about this node: one slot of the queue of nodes to try
+        ("queue", np.uint32),  # not about this node: one slot of the queue of nodes to try
     ],
     align=True,
 )
