@@ -129,7 +129,7 @@ def _is_ear(nodes: Records, entries: Records, boxes: Doubles, count: int, leaves
     a, c = nodes[b["before"]], nodes[b["after"]]
     west, east = min(a["x"], b["x"], c["x"]), max(a["x"], b["x"], c["x"])
     north, south = min(a["y"], b["y"], c["y"]), max(a["y"], b["y"], c["y"])
-    box = 1
+    box = np.int64(1)
     while box:
         if leaves and (
             (boxes[box, WEST] > east) | (boxes[box, EAST] < west)

@@ -52,21 +52,25 @@ def join_holes(
         edge, x = _look_west(nodes, size, boxes, leaves, nodes[tip])
         if edge < 0:
             continue
-        shore = _find_shore(nodes, size, boxes, leaves, nodes[tip], edge, x)
-        touches = x == nodes[tip]["x"] and nodes[edge]["y"] > nodes[tip]["y"] > nodes[nodes[edge]["after"]]["y"]
-        if touches:
-            shore = edge
-        # The loop now runs: shore, a copy of the tip, round the hole, tip, a copy of the shore.
-        # The copies take over the old edges, so that only new nodes and the bridge need boxes.
-        nodes[end], nodes[end + 1] = nodes[tip], nodes[shore]
-        nodes[nodes[tip]["after"]]["before"], nodes[nodes[shore]["after"]]["before"] = end, end + 1
-        nodes[shore]["after"], nodes[end]["before"] = end, shore
-        nodes[tip]["after"], nodes[end + 1]["before"] = end + 1, tip
-        if touches:  # the tip splits the edge, and there is no bridge
-            for_tip = nodes[end + 1]
-            for_tip["x"], for_tip["y"], for_tip["point"] = x, nodes[tip]["y"], nodes[tip]["point"]
-        cover(boxes, leaves + shore // LEAF, nodes[tip])
-        size = end + 2
+        x_tip, y_tip = nodes[tip]["x"], nodes[tip]["y"]
+        if x == x_tip and nodes[edge]["y"] > y_tip > nodes[nodes[edge]["after"]]["y"]:
+            shore, copies = edge, 1  # the tip touches the edge, and splits it
+        else:
+            shore = _find_shore(nodes, size, boxes, leaves, nodes[tip], edge, x)
+            copies = 0 if nodes[shore]["x"] == x_tip and nodes[shore]["y"] == y_tip else 2
+        # Bring the loop to the tip: out to a copy of the tip, and for a bridge back to one of the shore.
+        meeting = shore
+        size = end + copies
+        for copy in range(end, size):
+            after = nodes[shore]["after"]
+            nodes[copy] = nodes[tip if copy == size - 1 else shore]
+            nodes[copy]["before"], nodes[copy]["after"] = shore, after
+            nodes[shore]["after"] = nodes[after]["before"] = meeting = copy
+        # Two loops that meet become one when they swap their ways onward.
+        onward, round_hole = nodes[meeting]["after"], nodes[tip]["after"]
+        nodes[meeting]["after"], nodes[round_hole]["before"] = round_hole, meeting
+        nodes[tip]["after"], nodes[onward]["before"] = onward, tip
+        cover(boxes, leaves + shore // LEAF, nodes[nodes[shore]["after"]])
     return size
 
 
@@ -75,7 +79,7 @@ def _look_west(nodes: Records, size: int, boxes: Doubles, leaves: int, tip: Node
     """The nearest edge due west of `tip` whose inner side faces it, or -1, and the x where it is met."""
     nearest, nearest_x = -1, -np.inf
     y = tip["y"]
-    box = 1
+    box = np.int64(1)
     while box:
         level = boxes[box, NORTH] <= y <= boxes[box, SOUTH]
         if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] > nearest_x:
@@ -107,7 +111,7 @@ def _find_shore(
     west = min(nodes[shore]["x"], x)
     north, south = min(nodes[shore]["y"], tip["y"]), max(nodes[shore]["y"], tip["y"])
     least_slope = least_run = np.inf
-    box = 1
+    box = np.int64(1)
     while box:
         level = boxes[box, NORTH] <= south and boxes[box, SOUTH] >= north
         if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] >= west:
