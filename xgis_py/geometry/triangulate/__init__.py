@@ -1,16 +1,16 @@
 """Polygons to triangles, by ear clipping.
 
 Each polygon's rings become loops of nodes (`loops`), its holes are joined to its outline (`holes`),
-and the one loop that results is cut down, short ears first (`ears`). Both steps search a tree of
-bounding boxes (`boxes`). No point is added, so a ring that crosses itself is filled only roughly.
+and the one loop that results is cut down, short ears first (`ears`, `corners`). Both steps search a
+tree of bounding boxes (`boxes`). No point is added, so a ring that crosses itself is filled only roughly.
 """
 
 import numpy as np
 
-from xgis_py.geometry.triangulate.boxes import ENTRY, LEAF
+from xgis_py.geometry.triangulate.boxes import LEAF
 from xgis_py.geometry.triangulate.ears import clip_ears
 from xgis_py.geometry.triangulate.holes import join_holes
-from xgis_py.geometry.triangulate.loops import NODE, Records, link_ring
+from xgis_py.geometry.triangulate.loops import ENTRY, NODE, Scratch, link_ring, widen
 from xgis_py.kernel import kernel
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.geometry import POINT, Geometry
@@ -29,7 +29,8 @@ def triangulate(geometry: Geometry, features: Ints) -> tuple[Ints, Ints]:
     most = int(sizes.max(initial=0))
     triangles = np.empty((int(sizes.sum()), 3), np.int32)
     starts = np.zeros(len(features) + 1, np.int32)
-    scratch = np.empty(most, NODE), np.empty(most, ENTRY), np.empty((4 * (most // LEAF + 1), 4))
+    boxes = np.empty((4 * (most // LEAF + 1), 4))
+    scratch = Scratch(np.empty(most, NODE), np.empty(most, ENTRY), boxes, np.empty((2, most + 1)))
     _triangulate(geometry.xy, geometry.points, (first, last), scratch, triangles, starts)
     return triangles[: starts[-1]], starts
 
@@ -39,17 +40,17 @@ def _triangulate(
     xy: Doubles,
     points: Ints,
     rings: tuple[Ints, Ints],
-    scratch: tuple[Records, Records, Doubles],
+    scratch: Scratch,
     triangles: Ints,
     starts: Ints,
 ) -> None:
     """Groups each feature's rings, `rings[0][i]:rings[1][i]`, into polygons and fills them."""
-    nodes, entries, boxes = scratch
-    written = np.int64(0)
+    nodes, entries = scratch.nodes, scratch.entries
+    written = widen(0)
     for feature in range(len(starts) - 1):
         last = rings[1][feature]
         winding = 0.0  # the area of the feature's first ring
-        size = holes = np.int64(0)  # of the polygon being gathered
+        size = holes = widen(0)  # of the polygon being gathered
         for ring in range(rings[0][feature], last + 1):
             area = winding  # one step past the last ring, as if another polygon began
             west = np.inf
@@ -73,8 +74,8 @@ def _triangulate(
             if size and holes:
                 size = join_holes(xy, points, winding < 0, scratch, size, holes)
             if size:
-                written = clip_ears(nodes, entries, boxes, size, triangles, written)
-            size = holes = np.int64(0)
+                written = clip_ears(scratch, size, triangles, written)
+            size = holes = widen(0)
             if ring < last:
                 size = link_ring(xy, points[ring], points[ring + 1], winding < 0, nodes, size)
         starts[feature + 1] = written

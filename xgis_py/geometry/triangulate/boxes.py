@@ -11,9 +11,8 @@ from xgis_py.geometry.triangulate.loops import Node, Records
 from xgis_py.kernel import subkernel
 from xgis_py.table.arrays import Doubles
 
-LEAF = 16
+LEAF = 32
 WEST, NORTH, EAST, SOUTH = range(4)
-ENTRY = np.dtype([("key", np.float64), ("item", np.uint32)], align=True)
 
 
 @subkernel

@@ -17,20 +17,21 @@ from xgis_py.geometry.triangulate.boxes import (
     sort_entries,
     step_over,
 )
-from xgis_py.geometry.triangulate.loops import Node, Records, link_ring, turn
+from xgis_py.geometry.triangulate.loops import Node, Scratch, link_ring, turn, widen
 from xgis_py.kernel import subkernel
 from xgis_py.table.arrays import Doubles, Ints
 
+_SLACK = 1e-6
+"""Rounding may part the two sides of a bridge by less than this."""
+
 
 @subkernel
-def join_holes(
-    xy: Doubles, points: Ints, reverse: bool, scratch: tuple[Records, Records, Doubles], size: int, holes: int
-) -> int:
+def join_holes(xy: Doubles, points: Ints, reverse: bool, scratch: Scratch, size: int, holes: int) -> int:
     """Adds holes to the loop in `nodes[:size]`, and returns its new size.
 
     `entries[:holes]` hold each hole's least x and its ring. A hole outside the outline is left out.
     """
-    nodes, entries, boxes = scratch
+    nodes, entries, boxes, _ = scratch
     sort_entries(entries, holes)
     room = size
     for hole in range(holes):
@@ -45,18 +46,20 @@ def join_holes(
         covered = size
         ring = entries[hole]["item"]
         end = link_ring(xy, points[ring], points[ring + 1], reverse, nodes, size)
-        tip = size
+        tip = tail = size
         for node in range(size, end):
             if nodes[node]["x"] < nodes[tip]["x"]:
                 tip = node
-        edge, x = _look_west(nodes, size, boxes, leaves, nodes[tip])
-        if edge < 0:
+            if nodes[node]["x"] > nodes[tail]["x"]:
+                tail = node
+        edge, x, inside = _look_west(scratch, size, leaves, nodes[tip])
+        if edge < 0 or not (inside or _look_west(scratch, size, leaves, nodes[tail])[2]):
             continue
         x_tip, y_tip = nodes[tip]["x"], nodes[tip]["y"]
         if x == x_tip and nodes[edge]["y"] > y_tip > nodes[nodes[edge]["after"]]["y"]:
             shore, copies = edge, 1  # the tip touches the edge, and splits it
         else:
-            shore = _find_shore(nodes, size, boxes, leaves, nodes[tip], edge, x)
+            shore = _find_shore(scratch, size, leaves, nodes[tip], edge, x)
             copies = 0 if nodes[shore]["x"] == x_tip and nodes[shore]["y"] == y_tip else 2
         # Bring the loop to the tip: out to a copy of the tip, and for a bridge back to one of the shore.
         meeting = shore
@@ -75,11 +78,15 @@ def join_holes(
 
 
 @subkernel
-def _look_west(nodes: Records, size: int, boxes: Doubles, leaves: int, tip: Node) -> tuple[int, float]:
-    """The nearest edge due west of `tip` whose inner side faces it, or -1, and the x where it is met."""
-    nearest, nearest_x = -1, -np.inf
+def _look_west(scratch: Scratch, size: int, leaves: int, tip: Node) -> tuple[int, float, bool]:
+    """The nearest edge due west of `tip` whose inner side faces it, or -1, and the x where it is met.
+
+    Also tells whether `tip` is inside the loop: no edge that faces away is nearer.
+    """
+    nodes, _, boxes, _ = scratch
+    nearest, nearest_x, averted_x = -1, -np.inf, -np.inf
     y = tip["y"]
-    box = np.int64(1)
+    box = widen(1)
     while box:
         level = boxes[box, NORTH] <= y <= boxes[box, SOUTH]
         if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] > nearest_x:
@@ -89,29 +96,30 @@ def _look_west(nodes: Records, size: int, boxes: Doubles, leaves: int, tip: Node
             for edge in range((box - leaves) * LEAF, min((box - leaves + 1) * LEAF, size)):
                 a = nodes[edge]
                 b = nodes[a["after"]]
-                if b["y"] <= y <= a["y"] and b["y"] < a["y"] and turn(a, b, tip) >= 0:
+                if (a["y"] - y) * (b["y"] - y) <= 0 and a["y"] != b["y"]:
                     x = tip["x"] - turn(a, b, tip) / (a["y"] - b["y"])
-                    if x > nearest_x:
+                    if b["y"] < a["y"] and nearest_x < x <= tip["x"]:
                         nearest, nearest_x = edge, x
+                    elif a["y"] < y < b["y"] and averted_x < x < tip["x"]:
+                        averted_x = x
         box = step_over(box)
-    return nearest, nearest_x
+    return nearest, nearest_x, averted_x <= nearest_x + _SLACK
 
 
 @subkernel
-def _find_shore(
-    nodes: Records, size: int, boxes: Doubles, leaves: int, tip: Node, edge: int, x: float
-) -> int:
+def _find_shore(scratch: Scratch, size: int, leaves: int, tip: Node, edge: int, x: float) -> int:
     """A node that `tip` can see, given the edge that lies due west of it at `x`.
 
     That is the edge's western end unless other nodes hide it; then it is the one closest to due west.
     """
+    nodes, _, boxes, _ = scratch
     a = nodes[edge]
     b = nodes[a["after"]]
     shore = edge if a["y"] == tip["y"] or (a["x"] < b["x"] and b["y"] != tip["y"]) else a["after"]
     west = min(nodes[shore]["x"], x)
     north, south = min(nodes[shore]["y"], tip["y"]), max(nodes[shore]["y"], tip["y"])
     least_slope = least_run = np.inf
-    box = np.int64(1)
+    box = widen(1)
     while box:
         level = boxes[box, NORTH] <= south and boxes[box, SOUTH] >= north
         if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] >= west:

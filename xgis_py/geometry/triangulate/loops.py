@@ -1,6 +1,7 @@
 """Rings as loops of linked nodes. Outlines run clockwise where y runs down, and holes the other way."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +21,25 @@ NODE = np.dtype(
         ("before", np.uint32),
         ("after", np.uint32),
         ("due", np.int32),  # the round in which it is next tried as an ear, or 0
+        ("corner", np.uint32),  # its column in `Scratch.corners`; a spare one if it is not listed
         ("queue", np.uint32),  # not about this node: one slot of the queue of nodes to try
     ],
     align=True,
 )
 GONE = -1
+ENTRY = np.dtype([("key", np.float64), ("item", np.uint32)], align=True)
+
+widen = cast(Callable[[int], int], np.int64)
+"""Makes a literal an ordinary integer, so that numba does not compile a callee again for it."""
+
+
+class Scratch(NamedTuple):
+    """Room to work on one polygon."""
+
+    nodes: Records  # NODE
+    entries: Records  # ENTRY: a list to sort, first of holes and then of concave corners
+    boxes: Doubles  # (boxes, 4) a tree, first over edges and then over concave corners
+    corners: Doubles  # (2, nodes + 1) the x and y of each concave corner; x is NaN once it is no longer one
 
 
 @subkernel
