@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Protocol
 
 from xgis_py.geo.tile import TileID
 from xgis_py.table.column import Column
 from xgis_py.table.geometry import Geometry
+from xgis_py.table.survey import Survey, survey
 
 
 class Attributes(Protocol):
@@ -32,3 +34,15 @@ class FeatureTable:
 
     def __len__(self) -> int:
         return len(self.geometry.kinds)
+
+    @cached_property
+    def survey(self) -> Survey:
+        """The bounds of every part, among other things."""
+        return survey(self.geometry)
+
+
+class TileLayers(Mapping[str, FeatureTable]):
+    """One tile's tables, by source layer."""
+
+    nbytes: int
+    """About what the tile takes once it is all decoded. It does not change, so a cache can rely on it."""

@@ -1,0 +1,29 @@
+"""The largest inputs that xgis accepts. docs/limits.md lists them for users."""
+
+from xgis_py.errors import LimitError
+
+MIB = 1 << 20
+
+TILE_BYTES = 64 * MIB
+"""One tile, or one directory of an archive, before and after decompression."""
+
+TILE_LAYERS = 4096
+"""Source layers in one vector tile."""
+
+RESOURCE_BYTES = 256 * MIB
+"""A style, TileJSON, sprite, font or image file."""
+
+GEOJSON_BYTES = 2047 * MIB
+"""GeoJSON text, whose offsets are 32-bit."""
+
+IMAGE_PIXELS = 8192 * 8192
+"""A decoded raster tile, image source or sprite sheet."""
+
+SOURCE_ZOOM = 30
+"""The deepest level of a source."""
+
+
+def check_size(size: int, limit: int, what: str) -> None:
+    """Refuse `what` if its `size` in bytes is past `limit`."""
+    if size > limit:
+        raise LimitError(f"{what} is larger than the limit of {limit / MIB:g} MiB")

@@ -1,0 +1,80 @@
+"""Views of features' ids and properties."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from xgis_py.table.arrays import Ints
+from xgis_py.table.column import ABSENT, Column
+from xgis_py.table.features import Attributes
+
+PromoteId = str | Mapping[str, str] | None
+"""A source's promoteId: the property to use as id, for all source layers or by layer."""
+
+
+class Rows:
+    """Some rows of a larger table, taken column by column as they are asked for."""
+
+    def __init__(self, whole: Attributes, rows: Ints) -> None:
+        self._whole, self._rows = whole, rows
+        self._columns: dict[str | None, Column] = {}
+
+    def ids(self) -> Column:
+        return self._columns.get(None) or self._columns.setdefault(None, self._take(self._whole.ids()))
+
+    def column(self, name: str) -> Column:
+        return self._columns.get(name) or self._columns.setdefault(name, self._take(self._whole.column(name)))
+
+    def row(self, feature: int) -> Mapping[str, Any]:
+        return self._whole.row(int(self._rows[feature]))
+
+    def _take(self, column: Column) -> Column:
+        taken = column.take(self._rows)
+        if taken.codes is not None and len(taken.values) > len(taken.codes):
+            # Expressions work on all of a column's values, so a small tile must not carry everyone's.
+            used, codes = np.unique(taken.codes, return_inverse=True)
+            return Column(taken.values[used], codes.astype(np.int32))
+        return taken
+
+
+def promote(attributes: Attributes, promote_id: PromoteId, layer: str) -> Attributes:
+    """`attributes`, with ids taken from a property if `promote_id` names one for this layer."""
+    name = promote_id.get(layer) if isinstance(promote_id, Mapping) else promote_id
+    return _Promoted(attributes, name) if name else attributes
+
+
+class _Promoted:
+    def __init__(self, attributes: Attributes, name: str) -> None:
+        self._attributes, self._name = attributes, name
+        self._ids: Column | None = None
+
+    def ids(self) -> Column:
+        if self._ids is None:
+            ids = self.column(self._name)
+            if ids.values.dtype != np.float64:
+                ids = column_of([_as_id(value) for value in ids.values.tolist()], ids.codes)
+            self._ids = ids
+        return self._ids
+
+    def column(self, name: str) -> Column:
+        return self._attributes.column(name)
+
+    def row(self, feature: int) -> Mapping[str, Any]:
+        return self._attributes.row(feature)
+
+
+def _as_id(value: Any) -> Any:
+    if isinstance(value, bool):
+        return int(value)
+    return value if isinstance(value, str | int | float) else ABSENT
+
+
+def column_of(values: Sequence[Any], codes: Ints | None) -> Column:
+    """A column of Python values, in the narrowest array that holds them exactly."""
+    types = set(map(type, values))
+    if types == {bool}:
+        return Column(np.array(values, bool), codes)
+    if types <= {float} or (types <= {int, float} and -(2**53) <= min(values) and max(values) <= 2**53):
+        return Column(np.array(values, np.float64), codes)
+    return Column(np.fromiter(values, object, len(values)), codes)

@@ -1,0 +1,137 @@
+"""Bytes from a file, a server or a data URL."""
+
+import copy
+import json
+import stat
+import threading
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from xgis_py.errors import LimitError, SourceError
+from xgis_py.limits import RESOURCE_BYTES, check_size
+from xgis_py.sources.compression import unpack
+from xgis_py.sources.urls import is_remote, redact, resolve
+
+if TYPE_CHECKING:
+    from xgis_py.sources.http import Client
+
+
+class Fetcher:
+    """One map's access to the outside. Any thread may use it.
+
+    `timeout` is the seconds that one resource may take, retries included. `cache_bytes` caps the
+    disk cache of HTTP responses, and 0 turns it off.
+    """
+
+    def __init__(self, timeout: float = 60.0, cache_bytes: int = 512 << 20) -> None:
+        self._connection = _Connection(timeout, cache_bytes)
+        self._headers: Mapping[str, str] = {}
+        self._trusted: tuple[str, ...] = ()
+
+    def get(self, url: str, limit: int = RESOURCE_BYTES) -> bytes | None:
+        """The content, or None if there is none. Raises SourceError if that cannot be found out."""
+        url = resolve(url, None)
+        if is_remote(url):
+            return self._request(url, limit=limit)[0] or None
+        return (_read_data_url(url) if url.startswith("data:") else _read_file(url, limit)) or None
+
+    def require(self, url: str, limit: int = RESOURCE_BYTES) -> bytes:
+        """The content of something that must be there, decompressed."""
+        data = self.get(url, limit)
+        if data is None:
+            raise SourceError(f"{redact(url)} is missing or empty")
+        return unpack(data, limit, redact(url))
+
+    def json(self, url: str) -> Any:
+        return parse_json(self.require(url), redact(url))
+
+    def get_range(self, url: str, start: int, size: int, version: str | None) -> tuple[bytes, str]:
+        """Part of a remote file, and a mark that changes when the file does.
+
+        Cached parts are kept apart by `version`. None asks the server even if the cache is fresh.
+        """
+        return self._request(url, limit=size, start=start, version=version)
+
+    def with_headers(self, headers: Mapping[str, str], urls: Iterable[str]) -> "Fetcher":
+        """A view of this fetcher that sends `headers` to the hosts of `urls`, and to no other."""
+        view = copy.copy(self)
+        view._headers, view._trusted = dict(headers), tuple(filter(is_remote, urls))
+        return view
+
+    def close(self) -> None:
+        """Drop the connections. Requests that are waiting for another try give up."""
+        self._connection.close()
+
+    def _request(self, url: str, **options: Any) -> tuple[bytes, str]:
+        from xgis_py.sources.http import Request
+
+        return self._connection.client().get(Request(url, self._headers, self._trusted, **options))
+
+
+class _Connection:
+    """The HTTP client, made at first use: a map of local files never pays for its import."""
+
+    def __init__(self, timeout: float, cache_bytes: int) -> None:
+        self._options = timeout, cache_bytes
+        self._client: Client | None = None
+        self._closed = False
+        self._lock = threading.Lock()
+
+    def client(self) -> "Client":
+        from xgis_py.sources.http import Client
+
+        with self._lock:
+            if self._closed:
+                raise SourceError("the map is closed")
+            self._client = self._client or Client(*self._options)
+            return self._client
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            if self._client:
+                self._client.close()
+
+
+def parse_json(data: bytes, what: str) -> Any:
+    try:
+        return msgspec.json.decode(as_utf8(data, what))
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise SourceError(f"{what} is not valid JSON: {error}") from None
+    except RecursionError:
+        raise LimitError(f"{what} is nested too deeply") from None
+
+
+def as_utf8(data: bytes, what: str) -> bytes:
+    """JSON text as UTF-8 with no byte-order mark."""
+    encoding = json.detect_encoding(data)
+    try:
+        return data if encoding == "utf-8" else data.decode(encoding).encode()
+    except UnicodeError as error:
+        raise SourceError(f"{what} is not valid JSON: {error}") from None
+
+
+def _read_file(path: str, limit: int) -> bytes | None:
+    try:
+        status = Path(path).stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise SourceError(f"{path} is not a file")
+        check_size(status.st_size, limit, path)
+        return Path(path).read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except (OSError, ValueError) as error:
+        raise SourceError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from None
+
+
+def _read_data_url(url: str) -> bytes:
+    from urllib.request import urlopen
+
+    try:
+        with urlopen(url) as response:
+            return bytes(response.read())
+    except ValueError as error:
+        raise SourceError(f"a data: URL is malformed: {error}") from None

@@ -1,0 +1,85 @@
+"""Tiles cut on demand from features in world units, wherever those came from."""
+
+import functools
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.sources.attributes import Rows
+from xgis_py.sources.geojson.simplify import rank_points
+from xgis_py.table.arrays import Bools, Ints
+from xgis_py.table.clip import Window, clip, touching
+from xgis_py.table.features import Attributes, FeatureTable
+from xgis_py.table.geometry import EXTENT, Geometry, concatenate
+from xgis_py.table.survey import survey
+
+_INDEX_STEP = 3
+"""Levels between the tiles whose lists of parts are remembered."""
+
+
+class Tiling(NamedTuple):
+    """A GeoJSON source's options. Lengths are pixels of a tile shown at its own zoom."""
+
+    maxzoom: int = 18
+    buffer: float = 128
+    tolerance: float = 0.375
+    line_metrics: bool = False
+
+
+class Tiler:
+    """`geometry` is in world units, with its rings wound. Only the features marked in `kept` are tiled."""
+
+    def __init__(
+        self, geometry: Geometry, attributes: Attributes, tiling: Tiling, kept: Bools | None = None
+    ) -> None:
+        self._geometry, self._attributes, self._tiling = geometry, attributes, tiling
+        self._survey = survey(geometry)
+        self._kept = None if kept is None else np.flatnonzero(kept[self._survey.owners]).astype(np.int32)
+        self._ranks = rank_points(geometry, self._tolerance(tiling.maxzoom))
+        self._remembered = functools.lru_cache(256)(self._parts_in)
+
+    def cut(self, tile: TileID) -> FeatureTable | None:
+        """The features that reach `tile` or its buffer, or None if none does."""
+        shapes, rows = [], []
+        # What hangs over the antimeridian comes back in on the other side.
+        for world in (-1, 0, 1):
+            place = tile._replace(x=tile.x + (world << tile.z))
+            parts = self._parts_in(place)
+            if not len(parts):
+                continue
+            owners, points, xy, along = clip(
+                self._geometry, self._survey, parts, self._window(place), self._ranks
+            )
+            if len(owners):
+                firsts = np.flatnonzero(np.concatenate(([True], owners[1:] != owners[:-1], [True])))
+                rows.append(owners[firsts[:-1]])
+                along = along if self._tiling.line_metrics else np.zeros(along.shape)
+                shapes.append(
+                    Geometry(self._geometry.kinds[rows[-1]], firsts.astype(np.int32), points, xy, along)
+                )
+        if not shapes:
+            return None
+        return FeatureTable(tile, concatenate(shapes), Rows(self._attributes, np.concatenate(rows)))
+
+    def _parts_in(self, tile: TileID) -> Ints:
+        """Each search narrows an ancestor's, so deep tiles do not look through the whole dataset."""
+        among = self._kept
+        if tile.z:
+            among = self._remembered(tile.ancestor((tile.z - 1) // _INDEX_STEP * _INDEX_STEP))
+        return touching(self._survey, self._window(tile), among)
+
+    def _window(self, tile: TileID) -> Window:
+        return Window(
+            scale=float(EXTENT << tile.z),
+            left=float(tile.x * EXTENT),
+            top=float(tile.y * EXTENT),
+            buffer=self._tiling.buffer * EXTENT / TILE_SIZE,
+            least_rank=self._tolerance(tile.z) ** 2 if tile.z < self._tiling.maxzoom else 0.0,
+            rounds=True,
+            measures=self._tiling.line_metrics,
+        )
+
+    def _tolerance(self, zoom: int) -> float:
+        """In world units."""
+        return self._tiling.tolerance / (TILE_SIZE << zoom)

@@ -1,0 +1,1 @@
+"""Mapbox Vector Tiles. `tile.VectorTile` is the way in."""

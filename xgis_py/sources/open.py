@@ -1,0 +1,68 @@
+"""From a style's source to an object that loads its data."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from xgis_py.errors import LimitError, Reporter, SourceError
+from xgis_py.limits import GEOJSON_BYTES, SOURCE_ZOOM
+from xgis_py.sources.fetch import Fetcher
+from xgis_py.sources.geojson.read import read_geojson
+from xgis_py.sources.geojson.source import GeoJSONSource, Keep
+from xgis_py.sources.source import FeatureSource, ImageSource, RasterSource, VectorSource, naming
+from xgis_py.sources.tilesets.open import open_tileset
+from xgis_py.sources.urls import redact, resolve, split_archive
+
+Source = FeatureSource | RasterSource | ImageSource
+
+
+def open_source(
+    name: str,
+    spec: Mapping[str, Any],
+    fetcher: Fetcher,
+    base: str | None,
+    reporter: Reporter,
+    *,
+    pixel_ratio: float = 1,
+    keep: Keep | None = None,
+    headers: Mapping[str, str] | None = None,
+) -> Source:
+    """Open a source that has passed the style's validation. This reads its metadata, or all its GeoJSON.
+
+    `base` is where the style is. `keep` filters GeoJSON. `headers` go to the hosts that `spec` names.
+    """
+    kind = spec.get("type")
+    with naming(f"source {name!r}"):
+        if spec.get("maxzoom", 0) > SOURCE_ZOOM:
+            raise LimitError(f"its maxzoom is past the limit of {SOURCE_ZOOM}")
+        if headers:
+            named = [url for url in (spec.get("url"), spec.get("data"), *spec.get("tiles", ())) if url]
+            urls = [split_archive(resolve(url, base))[1] for url in named if isinstance(url, str)]
+            fetcher = fetcher.with_headers(headers, urls)
+        if kind in ("vector", "raster", "raster-dem"):
+            return _open_tiled(name, spec, fetcher, base, pixel_ratio)
+        if kind == "image":
+            return ImageSource(name, spec, resolve(spec["url"], base), fetcher)
+        if kind != "geojson":
+            raise SourceError(f"{kind} sources are not supported")
+        data, what = spec.get("data"), "its data"
+        if isinstance(data, str):
+            url = resolve(data, base)
+            data, what = fetcher.require(url, GEOJSON_BYTES), redact(url)
+    what = f"source {name!r}: {what}"
+    if spec.get("cluster"):
+        reporter.warn(f"source {name!r}: clustering is not supported, so every point is drawn")
+    return GeoJSONSource(name, spec, *read_geojson(data, what, reporter, bool(spec.get("generateId"))), keep)
+
+
+def _open_tiled(
+    name: str, spec: Mapping[str, Any], fetcher: Fetcher, base: str | None, pixel_ratio: float
+) -> VectorSource | RasterSource:
+    tileset, spec = open_tileset(spec, fetcher, base, pixel_ratio)
+    is_vector, form = spec["type"] == "vector", spec.get("format")
+    if "mlt" in (spec.get("encoding"), form):
+        tileset.close()
+        raise SourceError("MapLibre Tiles (mlt) are not supported; use Mapbox Vector Tiles")
+    if form in (("png", "jpg", "jpeg", "webp") if is_vector else ("pbf", "mvt")):
+        tileset.close()
+        raise SourceError(f'its type is "{spec["type"]}", but its tiles are {form}')
+    return VectorSource(name, spec, tileset) if is_vector else RasterSource(name, spec, tileset)

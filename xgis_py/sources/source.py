@@ -1,0 +1,112 @@
+"""The kinds of source that a map draws from. Any thread may load from them."""
+
+import contextlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from xgis_py.errors import LimitError, SourceError
+from xgis_py.geo.mercator import to_world
+from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.limits import TILE_BYTES, check_size
+from xgis_py.sources.compression import unpack
+from xgis_py.sources.fetch import Fetcher
+from xgis_py.sources.images import decode_image
+from xgis_py.sources.mvt.tile import VectorTile
+from xgis_py.sources.tilesets.tileset import Tileset
+from xgis_py.sources.urls import redact
+from xgis_py.table.arrays import Bytes, Doubles
+from xgis_py.table.features import TileLayers
+
+
+class TiledSource:
+    """`spec` is the style's source, with what its TileJSON or archive adds."""
+
+    def __init__(self, name: str, spec: Mapping[str, Any], tileset: Tileset | None = None) -> None:
+        self.name, self.spec = name, spec
+        self.minzoom = int(spec.get("minzoom", 0))
+        self.maxzoom = int(spec.get("maxzoom", 22))
+        self.tile_size = int(spec.get("tileSize", TILE_SIZE))
+        self.attribution: str | None = spec.get("attribution") or None
+        self._tileset = tileset
+        west, south, east, north = spec.get("bounds", (-180, -90, 180, 90))
+        self._bounds = to_world([(west, north), (east + 360 * (east < west), south)]).ravel().tolist()
+
+    def covers(self, tile: TileID) -> bool:
+        """Whether the tile meets the source's bounds, which may cross the antimeridian."""
+        z, x, y = tile.wrapped()
+        west, north, east, south = (edge * (1 << z) for edge in self._bounds)
+        across = any(west < x + (world << z) + 1 and x + (world << z) < east for world in (-1, 0, 1))
+        return bool(across and north < y + 1 and y < south)
+
+    def close(self) -> None:
+        if self._tileset:
+            self._tileset.close()
+
+    def _read(self, tile: TileID) -> bytes | None:
+        with naming(self._label(tile)):
+            data = self._tileset and self._tileset.read(tile)
+            if not data:
+                return None
+            check_size(len(data), TILE_BYTES, "it")
+            return unpack(data, TILE_BYTES, "it") or None
+
+    def _label(self, tile: TileID) -> str:
+        return f"source {self.name!r}, tile {tile}"
+
+
+class FeatureSource(TiledSource, ABC):
+    layer_names: frozenset[str] | None = None
+    """All its source layers, if it says."""
+
+    @abstractmethod
+    def load(self, tile: TileID) -> TileLayers | None:
+        """The tile, or None if there is no data there. Raises SourceError if it cannot be had."""
+
+
+class VectorSource(FeatureSource):
+    def __init__(self, name: str, spec: Mapping[str, Any], tileset: Tileset) -> None:
+        super().__init__(name, spec, tileset)
+        self.layer_names = frozenset(layer["id"] for layer in spec.get("vector_layers", ())) or None
+
+    def load(self, tile: TileID) -> TileLayers | None:
+        data = self._read(tile)
+        return VectorTile(data, tile, self._label(tile), self.spec.get("promoteId")) if data else None
+
+
+class RasterSource(TiledSource):
+    """A raster or raster-dem source."""
+
+    def load(self, tile: TileID) -> Bytes | None:
+        """(H, W, 4) with straight alpha, or None if there is no data there."""
+        data = self._read(tile)
+        return decode_image(data, self._label(tile)) if data else None
+
+
+class ImageSource:
+    """One picture, pinned to the map by its corners."""
+
+    attribution: str | None = None
+
+    def __init__(self, name: str, spec: Mapping[str, Any], url: str, fetcher: Fetcher) -> None:
+        self.name, self.spec = name, spec
+        self.corners: Doubles = to_world(spec["coordinates"])
+        """(4, 2) world units, clockwise from the picture's top left."""
+        self._url, self._fetcher = url, fetcher
+
+    def load(self) -> Bytes:
+        with naming(f"source {self.name!r}"):
+            return decode_image(self._fetcher.require(self._url), redact(self._url))
+
+    def close(self) -> None:
+        pass
+
+
+@contextlib.contextmanager
+def naming(what: str) -> Iterator[None]:
+    """Put `what` at the head of the message of any failure to read."""
+    try:
+        yield
+    except (SourceError, LimitError) as error:
+        kind = LimitError if isinstance(error, LimitError) else SourceError
+        raise kind(f"{what}: {error}") from None

@@ -1,0 +1,1 @@
+"""Places that keep encoded tiles: archives, folders and servers."""

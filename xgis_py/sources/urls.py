@@ -1,0 +1,84 @@
+"""References in a style, made absolute. A result is an http(s) or data URL, or a plain file path."""
+
+import os
+import re
+from urllib.parse import quote, unquote, urljoin
+
+from xgis_py.errors import SourceError
+
+_ARCHIVE = re.compile(r"(pmtiles|mbtiles)://", re.IGNORECASE)
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_DRIVE = re.compile(r"/?([a-z]:[/\\].*)", re.IGNORECASE)
+
+
+def resolve(reference: str, base: str | None) -> str:
+    """`reference` as seen from `base`: a style's path or URL, a folder ending in "/", or None for here.
+
+    Placeholders such as `{z}`, and a `pmtiles://` or `mbtiles://` prefix, are kept.
+    """
+    if archive := _ARCHIVE.match(reference):
+        return archive[0].lower() + resolve(reference[archive.end() :], base)
+    if is_remote(reference) or reference.startswith("data:"):
+        return reference
+    scheme, drive = _SCHEME.match(reference), _DRIVE.fullmatch(reference)
+    if scheme and scheme[1].lower() != "file":
+        raise SourceError(f"{redact(reference)}: {scheme[0]} URLs are not supported")
+    is_file_url = reference.lower().startswith("file:")
+    if base is not None and is_remote(base):
+        try:
+            joined = urljoin(base, reference)
+        except ValueError:
+            raise SourceError(f"{redact(reference)} is not a valid URL") from None
+        if not is_remote(joined):
+            raise SourceError(f"{redact(base)} came over HTTP, so it may not read the local file {reference}")
+        return joined
+    if is_file_url:
+        return resolve(unquote(re.sub(r"(?i)^file:(//(localhost(?=/))?)?", "", reference)), base)
+    if drive:
+        return drive[1]
+    folder = os.path.dirname(resolve(base, None)) if base else ""  # noqa: PTH120 (pathlib drops a final "/")
+    path = os.path.join(folder, reference)  # noqa: PTH118
+    path = path if _DRIVE.fullmatch(path) else os.path.abspath(path)  # noqa: PTH100
+    return path + "/" if reference.endswith(("/", os.sep)) and not path.endswith(("/", os.sep)) else path
+
+
+def fill(template: str, **values: object) -> str:
+    """Put `values` in place of their `{names}`. No value can lead out of the template's folder."""
+    remote = is_remote(template)
+
+    def substitute(match: re.Match[str]) -> str:
+        if match[1] not in values:
+            return match[0]
+        text = str(values[match[1]])
+        if re.search(r"(^|[/\\])\.\.?($|[/\\])" if remote else r"^\.\.?$|[/\\\0]", text):
+            raise SourceError(f"the {match[1]} {text!r} would lead out of the folder of {redact(template)}")
+        return quote(text, safe=",@") if remote else text
+
+    return re.sub(r"\{([\w-]+)\}", substitute, template)
+
+
+def is_remote(url: str) -> bool:
+    return url[:8].lower().startswith(("http://", "https://"))
+
+
+def split_archive(url: str) -> tuple[str | None, str]:
+    """The kind of archive that `url` names ("pmtiles", "mbtiles" or None), and where it is."""
+    if prefix := _ARCHIVE.match(url):
+        return prefix[1].lower(), url[prefix.end() :].removesuffix("/{z}/{x}/{y}")
+    suffix = split_query(url)[0].rpartition(".")[2].lower()
+    return suffix if suffix in ("pmtiles", "mbtiles") else None, url
+
+
+def split_query(url: str) -> tuple[str, str]:
+    """A URL before its "?", and from there on. A file path has no query."""
+    path, mark, query = url.partition("?")
+    return (path, mark + query) if is_remote(url) else (url, "")
+
+
+def redact(url: str) -> str:
+    """`url` fit for a message: without the query and the user name, where tokens are kept."""
+    if url.startswith("data:"):
+        return "a data: URL"
+    if "//" not in url:
+        return url
+    return re.sub(r"//[^/]*@", "//", re.split(r"[?#]", url)[0])

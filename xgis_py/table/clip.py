@@ -1,0 +1,242 @@
+"""Cut geometry to a tile and its buffer. This serves both overzoom and the tiling of GeoJSON."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.tile import TileID
+from xgis_py.kernel import kernel, subkernel
+from xgis_py.table.arrays import Bytes, Doubles, Floats, Ints
+from xgis_py.table.features import FeatureTable
+from xgis_py.table.geometry import EXTENT, LINE, POINT, Geometry, shrink
+from xgis_py.table.survey import Survey, reverse, ring_area
+
+
+class Window(NamedTuple):
+    """A tile as seen from some geometry: `(x, y)` is at `(x * scale - left, y * scale - top)` in it."""
+
+    scale: float
+    left: float
+    top: float
+    buffer: float  # tile units kept around the tile
+    least_rank: float = 0.0  # ranked points under this are left out
+    rounds: bool = False  # to whole tile units
+    measures: bool = False  # take each line as uncut, and find its whole length
+
+
+class Pieces(NamedTuple):
+    """Clipped parts in tile units, laid out as in `Geometry`, and the feature that each came from."""
+
+    owners: Ints
+    points: Ints
+    xy: Doubles
+    along: Doubles
+
+
+def zoom_in(table: FeatureTable, tile: TileID, buffer: float) -> Geometry:
+    """The table's features, at the same indices, in the units of its descendant `tile`.
+
+    Whatever lies more than `buffer` tile units outside is cut off, which may leave a feature no parts.
+    """
+    depth = tile.z - table.tile.z
+    left, top = tile.x - (table.tile.x << depth), tile.y - (table.tile.y << depth)
+    window = Window(2.0**depth, float(left * EXTENT), float(top * EXTENT), float(buffer))
+    pieces = clip(table.geometry, table.survey, touching(table.survey, window), window)
+    parts = np.empty(len(table) + 1, np.int32)
+    _group(pieces.owners, parts)
+    return Geometry(table.geometry.kinds, parts, pieces.points, pieces.xy, pieces.along)
+
+
+def touching(survey: Survey, window: Window, among: Ints | None = None) -> Ints:
+    """The parts whose boxes reach the window, out of all or of those in `among`."""
+    found = np.empty(len(survey.boxes if among is None else among), np.int32)
+    shrink(found, _touching(survey.boxes, found if among is None else among, among is None, window, found))
+    return found
+
+
+def clip(
+    geometry: Geometry, survey: Survey, parts: Ints, window: Window, ranks: Floats | None = None
+) -> Pieces:
+    """Cut the chosen `parts`, which are in rising order. `ranks` has one entry per point."""
+    piece_room, point_room, longest = _room(geometry.kinds, geometry.points, survey, parts, window)
+    out = Pieces(
+        np.empty(piece_room, np.int32),
+        np.empty(piece_room + 1, np.int32),
+        np.empty((point_room, 2)),
+        np.empty((piece_room, 2)),
+    )
+    ranks = np.empty(0, np.float32) if ranks is None else ranks
+    count = _clip(geometry, survey, parts, window, ranks, np.empty((3 * longest + 1, 2)), out)
+    for array, rows in zip(out, (count, count + 1, out.points[count], count), strict=True):
+        shrink(array, rows)
+    return out
+
+
+@kernel
+def _touching(boxes: Doubles, among: Ints, every: bool, window: Window, found: Ints) -> int:
+    scale, low, high = window.scale, -window.buffer, EXTENT + window.buffer
+    west, east = (window.left + low) / scale, (window.left + high) / scale
+    north, south = (window.top + low) / scale, (window.top + high) / scale
+    count = 0
+    for i in range(len(among)):
+        part = i if every else among[i]
+        found[count] = part
+        across = (boxes[part, 0] <= east) & (boxes[part, 2] >= west)
+        count += across & (boxes[part, 1] <= south) & (boxes[part, 3] >= north)
+    return count
+
+
+@kernel
+def _group(owners: Ints, parts: Ints) -> None:
+    """Turn each part's feature into each feature's first part."""
+    part = 0
+    for feature in range(len(parts)):
+        while part < len(owners) and owners[part] < feature:
+            part += 1
+        parts[feature] = part
+
+
+@subkernel
+def _within(boxes: Doubles, part: int, window: Window) -> bool:
+    scale, low, high = window.scale, -window.buffer, EXTENT + window.buffer
+    return bool(
+        (boxes[part, 0] * scale - window.left >= low)
+        & (boxes[part, 1] * scale - window.top >= low)
+        & (boxes[part, 2] * scale - window.left <= high)
+        & (boxes[part, 3] * scale - window.top <= high)
+    )
+
+
+@kernel
+def _room(kinds: Bytes, points: Ints, survey: Survey, parts: Ints, window: Window) -> tuple[int, int, int]:
+    """The most pieces and points that clipping can give, and the points in the longest part."""
+    pieces, total, longest = 0, 0, 0
+    for part in parts:
+        size = points[part + 1] - points[part]
+        whole = _within(survey.boxes, part, window)
+        pieces += size if kinds[survey.owners[part]] == LINE and not whole else 1
+        total += size if whole else 4 * size + 4
+        longest = size if size > longest else longest
+    return pieces, total, longest
+
+
+@kernel
+def _clip(
+    geometry: Geometry, survey: Survey, parts: Ints, window: Window, ranks: Floats, work: Doubles, out: Pieces
+) -> int:
+    """Fill `out` and return the number of pieces. `work` is (3 * longest part + 1, 2)."""
+    kinds, _, points, xy, along = geometry
+    low, high = -window.buffer, EXTENT + window.buffer
+    count, last_shell = np.int64(0), -1
+    out.points[0] = 0
+    for part in parts:
+        owner, shell = survey.owners[part], survey.shells[part]
+        if shell != part and shell != last_shell:
+            continue
+        kind, whole = kinds[owner], _within(survey.boxes, part, window)
+        first, start = count, np.int64(out.points[count])
+
+        # What needs no cutting goes straight to its place.
+        target, begin = (out.xy, start) if whole or kind == POINT else (work, np.int64(0))
+        end = begin
+        for i in range(points[part], points[part + 1]):
+            x, y = xy[i, 0] * window.scale - window.left, xy[i, 1] * window.scale - window.top
+            if kind == POINT:
+                wanted = (x >= low) & (x <= high) & (y >= low) & (y <= high)
+            else:
+                wanted = len(ranks) == 0 or ranks[i] >= window.least_rank
+            if wanted:
+                target[end, 0], target[end, 1] = x, y
+                end += 1
+        if end - begin < (1 if kind == POINT else 2):
+            continue
+
+        length = 0.0
+        if kind == LINE and not whole:
+            count, length = _cut_line(work, end, low, high, out, count)
+        else:
+            if kind == LINE and window.measures:
+                for i in range(start + 1, end):
+                    length += math.hypot(out.xy[i, 0] - out.xy[i - 1, 0], out.xy[i, 1] - out.xy[i - 1, 1])
+            elif kind != POINT and not whole:
+                middle = _cut_ring(work, (begin, end), np.int64(0), low, high, work, end)
+                end = _cut_ring(work, (end, middle), np.int64(1), low, high, out.xy, start)
+            out.along[count, 0] = 0.0
+            count += 1
+            out.points[count] = end
+        if window.rounds:
+            for i in range(start, out.points[count]):
+                out.xy[i, 0], out.xy[i, 1] = math.floor(out.xy[i, 0] + 0.5), math.floor(out.xy[i, 1] + 0.5)
+
+        if kind != POINT and kind != LINE:
+            area = ring_area(out.xy, start, end) * survey.windings[part]
+            if end - start < 3 or (area == 0 and not whole and survey.windings[part]):
+                count = first
+            elif area < 0:  # A sliver that has turned over would swap shells and holes.
+                reverse(out.xy, start, end)
+            if area != 0 and shell == part:
+                last_shell = part
+        for piece in range(first, count):
+            out.owners[piece] = owner
+            out.along[piece, 0] += along[part, 0] * window.scale
+            out.along[piece, 1] = length if window.measures else along[part, 1] * window.scale
+    return count
+
+
+@subkernel
+def _cut_line(
+    line: Doubles, size: int, low: float, high: float, out: Pieces, count: int
+) -> tuple[int, float]:
+    """Add the runs of `line[:size]` inside the square to `out`. Returns the new count and the length."""
+    length, running, end = 0.0, False, np.int64(out.points[count])
+    for i in range(1, size):
+        x, y = line[i - 1, 0], line[i - 1, 1]
+        dx, dy = line[i, 0] - x, line[i, 1] - y
+        enter, leave = 0.0, 1.0
+        for origin, step in ((x, dx), (y, dy)):
+            if step != 0:
+                a, b = (low - origin) / step, (high - origin) / step
+                enter, leave = max(enter, min(a, b)), min(leave, max(a, b))
+            elif origin < low or origin > high:
+                leave = -1.0
+        span = math.sqrt(dx * dx + dy * dy)
+        if enter < leave:
+            if not running:
+                out.xy[end, 0] = min(max(x + dx * enter, low), high)
+                out.xy[end, 1] = min(max(y + dy * enter, low), high)
+                out.along[count, 0] = length + span * enter
+                count, end = count + 1, end + 1
+            out.xy[end, 0] = min(max(x + dx * leave, low), high)
+            out.xy[end, 1] = min(max(y + dy * leave, low), high)
+            end += 1
+            out.points[count] = end
+        running = enter < leave and leave == 1.0
+        length += span
+    return count, length
+
+
+@subkernel
+def _cut_ring(
+    ring: Doubles, span: tuple[int, int], u: int, low: float, high: float, out: Doubles, start: int
+) -> int:
+    """Write the closed `ring[span]`, cut to `low .. high` on axis `u`, from `out[start]`.
+
+    Returns where it ends. Each edge gives at most two points.
+    """
+    v, end = 1 - u, start
+    for i in range(span[0], span[1] - 1):
+        a, b = ring[i, u], ring[i + 1, u]
+        if (a < low and b < low) or (a > high and b > high):
+            continue
+        enter, leave = min(max(a, low), high), min(max(b, low), high)
+        slope = (ring[i + 1, v] - ring[i, v]) / (b - a)
+        out[end, u], out[end, v] = enter, ring[i, v] if enter == a else ring[i, v] + (enter - a) * slope
+        end += 1
+        if leave != b and leave != enter:
+            out[end, u], out[end, v] = leave, ring[i, v] + (leave - a) * slope
+            end += 1
+    if end > start:
+        out[end, 0], out[end, 1] = out[start, 0], out[start, 1]
+        end += 1
+    return end
