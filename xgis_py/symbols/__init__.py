@@ -1,0 +1,1 @@
+"""Labels and icons, from strings to placed quads. Nothing here touches the GPU."""
