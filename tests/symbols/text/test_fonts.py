@@ -4,6 +4,7 @@ import http.server
 import shutil
 import threading
 
+import fontpkg_noto_sans
 import fontpkg_noto_sans_arabic
 import fontpkg_noto_sans_thai
 import numpy as np
@@ -111,24 +112,21 @@ def test_without_a_glyphs_url_the_bundled_font_follows_the_name(make_shaper):
     assert sum(advances(shaper, "Hamburg", "Any Italic")) not in widths
 
 
-def test_glyphs_from_a_file_line_up_with_those_of_a_range(make_shaper, public_data, tmp_path):
+def test_glyphs_from_a_file_line_up_with_those_of_a_range(make_shaper, public_data):
     def paint(shaper, character):
         (glyph,) = shaper.shape([character], TextOptions(font=("Noto Sans Regular",))).glyphs["id"]
         metrics, bitmap, canvas = shaper.table.metrics[glyph], shaper.table.bitmap(glyph), np.zeros((60, 60))
         canvas[int(-metrics["top"]) :, int(metrics["left"]) + 5 :][: len(bitmap), : bitmap.shape[1]] = bitmap
         return canvas
 
-    ranges = make_shaper(glyphs=f"{public_data}/basemap/fonts/{{fontstack}}/{{range}}.pbf")
-    (tmp_path / "Noto Sans Regular").mkdir()
-    shutil.copy(public_data / "basemap/fonts/Noto Sans Regular/0-255.pbf", tmp_path / "Noto Sans Regular")
-    files = make_shaper()
-    theirs = np.array([paint(ranges, letter) for letter in "Гамбург"])
-    with pytest.warns(XgisWarning, match="1024-1279"):
-        ours = np.array([paint(files, letter) for letter in "Гамбург"])
+    style = {"glyphs": f"{public_data}/basemap/fonts/{{fontstack}}/{{range}}.pbf"}
+    faces = {"Noto Sans Regular": str(fontpkg_noto_sans.ROOT / "files/NotoSans[wdth,wght].ttf")}
+    shapers = make_shaper(**style), make_shaper(**style, **{"font-faces": faces})
+    theirs, ours = (np.array([paint(shaper, letter) for letter in "Hamburg08W"]) for shaper in shapers)
     shifts = [(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1)]
     errors = {shift: np.abs(theirs - np.roll(ours, shift, (1, 2)))[theirs > 150].mean() for shift in shifts}
     assert min(errors, key=errors.get) == (0, 0)
-    assert errors[0, 0] < 2  # a pixel of distance is 32
+    assert 0 < errors[0, 0] < 2  # a pixel of distance is 32
 
 
 def test_a_font_file_shapes_devanagari_even_if_a_range_has_it(shaper, write_font):
