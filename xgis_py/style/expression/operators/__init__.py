@@ -1,0 +1,1 @@
+"""The operators by subject. Each module has `FORMS`: how to parse each of its operators to a node."""

@@ -1,0 +1,156 @@
+"""Containment and distance between a table's features and a few fixed shapes.
+
+Points are complex numbers, x + yi. Every feature vertex starts a segment, which has no length if
+nothing follows it, so points, lines and rings are all treated alike.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.mercator import to_lonlat, to_world
+from xgis_py.style.expression.batch import Array
+from xgis_py.table.arrays import Bools, Doubles
+from xgis_py.table.features import FeatureTable
+from xgis_py.table.geometry import EXTENT, LINE, POINT, POLYGON, Geometry
+
+_PAIRS_AT_ONCE = 1 << 16
+
+# The WGS 84 ellipsoid.
+_EQUATOR_METRES_PER_DEGREE = 6378137 * np.pi / 180
+_ECCENTRICITY_SQUARED = (2 - 1 / 298.257223563) / 298.257223563
+
+
+class Shape(NamedTuple):
+    """The rings of one polygon, or any number of lines and points, in degrees."""
+
+    parts: tuple[tuple[tuple[float, float], ...], ...]
+    is_area: bool
+
+    def segments(self) -> Doubles:
+        """(2, n, 2): the starts and the ends."""
+        starts = [point for part in self.parts for point in part]
+        ends = [point for part in self.parts for point in (*part[1:], part[0 if self.is_area else -1])]
+        return np.array([starts, ends])
+
+
+class _Vertices(NamedTuple):
+    part: Array
+    feature: Array
+    kind: Array
+    following: Array  # the vertex at which each one's segment ends
+
+
+def within(table: FeatureTable, areas: Sequence[Shape]) -> Bools:
+    """Whether each point, and each line, of a feature is strictly inside one area. Polygons never are."""
+    geometry, tile = table.geometry, table.tile.wrapped()
+    vertices, world = _vertices(geometry), float(EXTENT << tile.z)
+    corner = complex(tile.x, tile.y) * EXTENT
+    outlines = [_complex(np.floor(to_world(area.segments()) * world + 0.5)) - corner for area in areas]
+    points = _nearest_copy(_complex(geometry.xy), np.concatenate(outlines, axis=1).real, vertices, world)
+    placed = np.zeros(len(points), np.bool_)
+    for starts, ends in outlines:
+        near = (vertices.kind != POLYGON) & _inside_box(points, starts)
+        inside = np.zeros(len(points), np.bool_)
+        for rows in _chunks(np.flatnonzero(near), len(starts)):
+            a, b = points[rows, None], points[vertices.following[rows], None]
+            touches = (_side(starts, ends, a) == 0) & (((starts - a) * (ends - a).conj()).real <= 0)
+            leaves = (touches | _crosses(a, b, starts, ends)).any(axis=1)
+            inside[rows] = (_ray_hits(a, starts, ends).sum(axis=1) % 2 == 1) & ~leaves
+        whole_part = np.bincount(vertices.part, ~inside, len(geometry.points)) == 0
+        placed |= np.where(vertices.kind == LINE, whole_part[vertices.part], inside)
+    count = len(table)
+    return (np.bincount(vertices.feature, ~placed, count) == 0) & (
+        np.bincount(vertices.feature, None, count) > 0
+    )
+
+
+def distances(table: FeatureTable, shapes: Sequence[Shape]) -> Doubles:
+    """Metres from each feature to the nearest shape, on a plane that fits the Earth at the feature's start."""
+    geometry, tile = table.geometry, table.tile.wrapped()
+    vertices = _vertices(geometry)
+    points = _complex(to_lonlat((geometry.xy / EXTENT + (tile.x, tile.y)) / (1 << tile.z)))
+    east, north = _metres_per_degree(points.imag[geometry.points[geometry.parts[vertices.feature]]])
+    nearest = np.full(len(table), np.nan)
+    for shape in shapes:
+        starts, ends = _complex(shape.segments())
+        for rows in _chunks(np.arange(len(points)), len(starts)):
+            a, b = points[rows, None], points[vertices.following[rows], None]
+            shift = a + 360 * np.round((starts - a).real / 360)  # measure the short way round the world
+            offsets = (b - a, starts - shift, ends - shift)
+            end, c, d = (
+                each.real * east[rows, None] + 1j * each.imag * north[rows, None] for each in offsets
+            )
+            gaps = np.minimum(_gap(0, c, d), _gap(end, c, d))
+            gaps = np.minimum(gaps, np.minimum(_gap(c, 0 * end, end), _gap(d, 0 * end, end)))
+            gap = np.where(_crosses(0 * end, end, c, d), 0, gaps).min(axis=1)
+            if shape.is_area:
+                gap[_ray_hits(a, starts, ends).sum(axis=1) % 2 == 1] = 0
+            np.fmin.at(nearest, vertices.feature[rows], gap)
+        for part in shape.parts:  # a part that crosses no edge may still lie wholly inside a feature
+            hits = _ray_hits(np.array(complex(*part[0])), points, points[vertices.following])
+            nearest[np.bincount(vertices.feature, hits & (vertices.kind == POLYGON), len(table)) % 2 == 1] = 0
+    return nearest
+
+
+def _vertices(geometry: Geometry) -> _Vertices:
+    part = np.repeat(np.arange(len(geometry.points) - 1), np.diff(geometry.points))
+    feature = np.repeat(np.arange(len(geometry.kinds)), np.diff(geometry.parts))[part]
+    kind, index = geometry.kinds[feature], np.arange(len(part))
+    return _Vertices(part, feature, kind, index + ((kind != POINT) & (index + 1 < geometry.points[part + 1])))
+
+
+def _nearest_copy(points: Array, shape_x: Doubles, vertices: _Vertices, world: float) -> Array:
+    """Move points by a world's width towards a shape that reaches past the antimeridian."""
+    x, west, east = points.real, shape_x.min(), shape_x.max()
+    turns = 1.0 * ((x < west) & (east - x > world / 2)) - ((x > east) & (x - west > world / 2))
+    if turns.any():  # a line that spans half the world stays where it is
+        first = np.flatnonzero(np.diff(vertices.feature, prepend=-1))
+        wide = np.maximum.reduceat(x, first) - np.minimum.reduceat(x, first) > world / 2
+        turns[wide.repeat(np.diff(first, append=len(x))) & (vertices.kind == LINE)] = 0
+    return np.asarray(points + turns * world)
+
+
+def _metres_per_degree(latitude: Doubles) -> tuple[Doubles, Doubles]:
+    radians = np.radians(latitude)
+    flattened = 1 - _ECCENTRICITY_SQUARED * np.sin(radians) ** 2
+    normal = _EQUATOR_METRES_PER_DEGREE / np.sqrt(flattened)
+    return normal * np.cos(radians), normal * (1 - _ECCENTRICITY_SQUARED) / flattened
+
+
+def _chunks(rows: Array, width: int) -> Iterator[Array]:
+    step = max(_PAIRS_AT_ONCE // width, 1)
+    return (rows[start : start + step] for start in range(0, len(rows), step))
+
+
+def _complex(xy: Doubles) -> Array:
+    return np.asarray(xy[..., 0] + 1j * xy[..., 1])
+
+
+def _inside_box(points: Array, corners: Array) -> Array:
+    across = (points.real > corners.real.min()) & (points.real < corners.real.max())
+    return np.asarray(across & (points.imag > corners.imag.min()) & (points.imag < corners.imag.max()))
+
+
+def _side(start: Array, end: Array, point: Array) -> Array:
+    """Positive on one side of a line, negative on the other, and zero on it."""
+    along, out = end - start, point - start
+    return np.asarray(along.real * out.imag - along.imag * out.real)
+
+
+def _crosses(a: Array, b: Array, c: Array, d: Array) -> Array:
+    """Whether segments ab and cd cut through each other. Touching does not count."""
+    return np.asarray((_side(a, b, c) * _side(a, b, d) < 0) & (_side(c, d, a) * _side(c, d, b) < 0))
+
+
+def _ray_hits(point: Array, start: Array, end: Array) -> Array:
+    """Whether a level ray from the point meets the segment. An odd number of hits means inside."""
+    rising = end.imag > point.imag
+    return np.asarray((rising != (start.imag > point.imag)) & (rising == (_side(start, end, point) > 0)))
+
+
+def _gap(point: Array | int, start: Array, end: Array) -> Array:
+    """The distance from a point to a segment."""
+    share = np.nan_to_num(((point - start) / (end - start)).real).clip(0, 1)
+    return np.asarray(abs(start + share * (end - start) - point))

@@ -1,0 +1,34 @@
+"""A style layer, ready to draw."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from xgis_py.style.property import Filter, Property
+
+
+@dataclass(frozen=True, eq=False)
+class Layer:
+    """An edit makes a new layer, which keeps the objects of the parts that did not change.
+
+    `layout` and `paint` have every property of the layer's type, set or not.
+    """
+
+    id: str
+    type: str
+    layout: Mapping[str, Property] = field(repr=False)
+    paint: Mapping[str, Property] = field(repr=False)
+    source: str | None = None
+    source_layer: str = ""
+    minzoom: float = 0.0
+    maxzoom: float = math.inf
+    filter: Filter | None = field(default=None, repr=False)
+    metadata: dict[str, Any] = field(default_factory=dict, repr=False)
+    visible: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "visible", self.layout["visibility"].at(0) != "none")
+
+    def shown_at(self, zoom: float) -> bool:
+        return self.visible and self.minzoom <= zoom < self.maxzoom

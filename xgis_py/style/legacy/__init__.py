@@ -1,0 +1,1 @@
+"""The syntaxes that came before expressions, converted to the same nodes."""
