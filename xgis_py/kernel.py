@@ -15,11 +15,15 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 from xgis_py.paths import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+wide = cast(Callable[[Any], int], np.int64)
+"""A plain int64, for kernels: a subkernel is compiled again for each literal or narrower argument."""
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _ROOT = Path(__file__).parent

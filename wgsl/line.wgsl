@@ -1,0 +1,117 @@
+// Lines: plain, dashed, graded or patterned. geometry/line.py gives one quad for each segment.
+//
+//             <- before           beyond ->
+//   across  1 +--.-------------------.--+   outset   ground pixels from the centre line to the quad's
+//             | /                     \ |            edge, half a device pixel past the line's own
+//           0 |(   o - - - - - - - o   )|   inset    the same to the inner edge, when there is a gap
+//             | \                     / |   before,  how far a point lies outside the segment's round
+//          -1 +--'-------------------'--+   beyond   ends, in outsets; negative within
+//
+// Dashes and patterns are laid out at the whole zoom below, so that they do not crawl while zooming.
+
+// import shared/clip
+// import shared/paint
+
+override DASHED: bool = false;
+override GRADED: bool = false;
+override PATTERNED: bool = false;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) @interpolate(flat) bounds: vec4f,
+    @location(1) @interpolate(flat) color: vec4f,
+    // Outset, inset, blur, and width at the whole zoom.
+    @location(2) @interpolate(flat) widths: vec4f,
+    // Across, before, beyond, and ground pixels to a screen pixel across the line.
+    @location(3) place: vec4f,
+    // Ground pixels along the line, the share of its length, a repeat's length, and 1 for round dashes.
+    @location(4) travel: vec4f,
+    @location(5) @interpolate(flat) picture: vec4f,
+}
+
+@vertex
+fn vertex(in: LineVertex, draw: Draw) -> Varyings {
+    let feature = feature_of(draw, in.feature >> FLAG_BITS);
+    let width = number(WIDTH, feature);
+    let half_gap = number(GAP_WIDTH, feature) / 2.0;
+    let fringe = 0.5 / frame.pixel_ratio;
+    let inset = select(0.0, half_gap + fringe, half_gap > 0.0);
+    let outset = select(width / 2.0, half_gap + width, half_gap > 0.0) + select(0.0, fringe, width > 0.0);
+
+    let push = vec4f(in.push) / UNIT;
+    let center = to_ground(draw, in.position) + push.zw * number(OFFSET, feature)
+        + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x);
+    let edge = center + push.xy * outset;
+    var out: Varyings;
+    out.position = project(edge, 0.0);
+    out.bounds = draw.bounds;
+    let on_screen = (project(edge + push.zw, 0.0).xy - out.position.xy) / out.position.w * frame.size / 2.0;
+    let squeeze = length(push.zw) / length(on_screen);
+
+    let far_end = flag(in, FAR_END);
+    let reach = f32(in.span.x) / UNIT;
+    let to_other_end = -f32(in.span.y) * draw.place.z / max(outset, 1e-6) - reach;
+    let round_ends = vec2f(flag(in, ROUND_START), flag(in, ROUND_END));
+    let outside = mix(vec2f(reach, to_other_end), vec2f(to_other_end, reach), far_end) * round_ends;
+    out.place = vec4f(1.0 - 2.0 * flag(in, RIGHT_SIDE), outside, squeeze);
+
+    let whole_width = number(WHOLE_ZOOM_WIDTH, feature);
+    out.widths = vec4f(outset, inset, number(BLUR, feature) + 2.0 * fringe, whole_width);
+    out.color = vec4f(number(OPACITY, feature));
+    if !(GRADED || PATTERNED) {
+        out.color *= color(COLOR, feature);
+    }
+    var period = 0.0;
+    if PATTERNED {
+        out.picture = rect(PATTERN, feature);
+        period = out.picture.z / out.picture.w * whole_width;
+    } else if DASHED {
+        out.picture = rect(DASHES, feature);
+        period = number(DASH_PERIOD, feature) * whole_width;
+    }
+    let overhang = reach * outset * mix(-round_ends.x, round_ends.y, far_end);
+    out.travel = vec4f(in.travel.x * draw.place.z + overhang, in.travel.y, period, flag(in, ROUND_DASHES));
+    return out;
+}
+
+fn flag(in: LineVertex, bit: u32) -> f32 {
+    return f32((in.feature & bit) != 0u);
+}
+
+@fragment
+fn fragment(in: Varyings) -> Fragment {
+    let outset = in.widths.x;
+    let outside = max(in.place.yz, vec2f(0.0));
+    let from_center = length(vec2f(in.place.x, max(outside.x, outside.y))) * outset;
+    let fade = in.widths.z * in.place.w;
+    var color = in.color * saturate(min(from_center - in.widths.y + fade, outset - from_center) / fade);
+
+    // Round ends take the texture of the point that they are centred on.
+    let repeats = (in.travel.x + (outside.x - outside.y) * outset) / (frame.magnification * in.travel.z);
+    if PATTERNED {
+        // The picture is stretched over its one-texel border, as MapLibre does.
+        let texel = in.picture.xy - 1.0 + vec2f(fract(repeats), in.place.x * 0.5 + 0.5) * (in.picture.zw + 2.0);
+        let inner = clamp(texel, in.picture.xy - 0.5, in.picture.xy + in.picture.zw + 0.5);
+        color = select(vec4f(0.0), color * sample_atlas(inner), in.picture.z > 0.0);
+    } else if DASHED {
+        color *= select(1.0, dash_coverage(in, fract(repeats)), in.travel.z > 0.0);
+    }
+    if GRADED {
+        color *= read_ramp(slots[GRADIENT], in.travel.y);
+    }
+    return clipped(color, in.position.xy, in.bounds);
+}
+
+// Each texel of a dash picture holds the start and end of the nearest dash: see painters/pictures.py.
+fn dash_coverage(in: Varyings, share: f32) -> f32 {
+    let texel = read_ramp(in.picture, share);
+    let dash = (texel.xz * 256.0 + texel.yw) * (255.0 * 3.0 / 65535.0) - 1.0;
+    var within = min(share - dash.x, dash.y - share) * in.travel.z;
+    if in.travel.w > 0.5 {
+        let radius = in.widths.w / 2.0;
+        let across = abs(in.place.x) * (radius + in.travel.z / 256.0);
+        within = select(radius - length(vec2f(within, across)), length(vec2f(within, radius - across)), within > 0.0);
+    }
+    let softness = 1.0 / frame.pixel_ratio;
+    return smoothstep(-softness, softness, within);
+}

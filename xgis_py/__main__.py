@@ -1,0 +1,3 @@
+from xgis_py.cli import main
+
+main(prog_name="xgis")

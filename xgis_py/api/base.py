@@ -1,0 +1,56 @@
+"""The state that all of a map's methods share, and the guard round each of them."""
+
+import functools
+import os
+import threading
+from collections.abc import Callable
+from typing import Concatenate, ParamSpec, TypeVar
+
+from xgis_py.errors import XgisError
+from xgis_py.geo.camera import Camera
+from xgis_py.gpu.device import shared_gpu
+from xgis_py.renderer import Renderer
+from xgis_py.tiles.content import Content
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Self = TypeVar("Self", bound="MapBase")
+
+
+class MapBase:
+    _content: Content
+    _camera: Camera
+    _camera_is_users = False
+    """Until the user sets the camera, it follows the style's."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._process = os.getpid()
+        self._closed = False
+        self._open_renderer: Renderer | None = None
+
+    @property
+    def _renderer(self) -> Renderer:
+        """Made at first use, so that editing and projecting need no GPU."""
+        if self._open_renderer is None:
+            self._open_renderer = Renderer(shared_gpu(), self._content)
+        return self._open_renderer
+
+
+def guarded(
+    method: Callable[Concatenate[Self, Arguments], Result],
+) -> Callable[Concatenate[Self, Arguments], Result]:
+    """One thread at a time, and never after `close` or in a forked child."""
+
+    @functools.wraps(method)
+    def guard(self: Self, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        if self._process != os.getpid():
+            raise XgisError(
+                'a Map cannot be used after fork: start processes with "spawn", and open one in each'
+            )
+        with self._lock:
+            if self._closed:
+                raise XgisError("this Map is closed")
+            return method(self, *args, **kwargs)
+
+    return guard

@@ -1,0 +1,81 @@
+"""Getting pictures out. Each call waits for all the data that it shows."""
+
+import operator
+from pathlib import Path
+
+import numpy as np
+
+from xgis_py.api.base import MapBase, guarded
+from xgis_py.errors import XgisError
+from xgis_py.export.images import encode, image_format, write_whole
+from xgis_py.export.pixels import straight_rgba
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.framing import over_tile
+from xgis_py.geo.tile import TileID
+from xgis_py.renderer import FrameReport
+from xgis_py.table.arrays import Bytes, Ints
+
+DEBUG_VIEWS = ("overdraw",)
+
+
+class Output(MapBase):
+    _samples: int
+    _debug: str | None
+
+    @property
+    def samples(self) -> int:
+        """1, or 4 for multisampling. May be set."""
+        return self._samples
+
+    @samples.setter
+    def samples(self, samples: int) -> None:
+        if samples not in (1, 4):
+            raise XgisError(f"samples must be 1 or 4, not {samples!r}")
+        self._samples = int(samples)
+
+    @property
+    def debug(self) -> str | None:
+        """The debug view that is drawn, if any. May be set."""
+        return self._debug
+
+    @debug.setter
+    def debug(self, view: str | None) -> None:
+        if view is not None and view not in DEBUG_VIEWS:
+            raise XgisError(f"debug must be None or one of {', '.join(DEBUG_VIEWS)}, not {view!r}")
+        self._debug = view
+
+    @property
+    def last_frame(self) -> FrameReport | None:
+        """What the latest frame did. None before the first."""
+        return self._open_renderer.last_frame if self._open_renderer else None
+
+    def render(self) -> Bytes:
+        """The picture as (height, width, 4) uint8, with straight alpha."""
+        return self._pixels(self._camera)
+
+    def to_png(self) -> bytes:
+        return encode(self.render(), "png")
+
+    def save(self, path: str | Path) -> None:
+        """Write a PNG, JPEG or WebP, by the suffix. If that fails, any earlier file is left as it was."""
+        format = image_format(Path(path).suffix)
+        write_whole(Path(path), encode(self.render(), format))
+
+    def render_tile(self, z: int, x: int, y: int, size: int = 512, format: str = "png") -> bytes:
+        """One XYZ tile, `size` logical pixels wide, as a file's bytes. The camera is left alone."""
+        format = image_format(format)
+        tile = TileID(*map(operator.index, (z, x, y)))
+        return encode(self._pixels(over_tile(tile, size, self._camera.pixel_ratio)), format)
+
+    @guarded
+    def overdraw_counts(self) -> Ints:
+        """(height, width): how many fragments the opaque pass draws on each pixel, exact up to 2,048."""
+        counts = self._renderer.draw(self._camera, overdraw=True).color
+        with self._renderer.readback.rows(counts.texture) as rows:
+            return rows.view(np.float16)[:, : counts.size[0]].astype(np.int32)
+
+    @guarded
+    def _pixels(self, camera: Camera) -> Bytes:
+        output = self._renderer.draw(camera, self._samples, self._debug == "overdraw").output
+        with self._renderer.readback.rows(output.texture) as rows:
+            return straight_rgba(rows, output.size[0])

@@ -1,0 +1,1 @@
+"""From the GPU's pixels to arrays and image files."""

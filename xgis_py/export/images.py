@@ -1,0 +1,49 @@
+"""Image formats, and saving a file so that it is whole or not there."""
+
+import io
+import os
+import secrets
+from pathlib import Path
+
+from xgis_py.errors import XgisError
+from xgis_py.export.png import encode_png
+from xgis_py.table.arrays import Bytes
+
+_FORMATS = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "webp": "webp"}
+_QUALITY = 90
+
+
+def image_format(name: str) -> str:
+    """The format that a name such as "jpg", or a file's suffix, stands for."""
+    try:
+        return _FORMATS[name.lower().removeprefix(".")]
+    except KeyError:
+        raise XgisError(f"{name!r} is not an image format that xgis writes: use png, jpg or webp") from None
+
+
+def encode(rgba: Bytes, format: str) -> bytes:
+    """JPEG has no alpha, so what is transparent comes out white."""
+    format = image_format(format)
+    if format == "png":
+        return encode_png(rgba)
+    from PIL import Image
+
+    image, file = Image.fromarray(rgba), io.BytesIO()
+    if format == "jpeg":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    image.save(file, format, quality=_QUALITY)
+    return file.getvalue()
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """A failure leaves any earlier file as it was."""
+    path = Path(os.path.realpath(path))
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
+    try:
+        partial.write_bytes(data)
+        partial.replace(path)
+    except OSError as error:
+        raise XgisError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if partial.exists():
+            partial.unlink()

@@ -1,0 +1,138 @@
+"""What a pass draws with."""
+
+import contextlib
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import wgpu
+
+from xgis_py.errors import XgisError
+from xgis_py.frame.ownership import Ownership
+from xgis_py.frame.scene import Color
+from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.pipeline import PipelineSpec, TargetLayout
+from xgis_py.gpu.target import RenderTarget
+
+Load = Literal["clear", "load"]
+
+
+class FrameTargets(NamedTuple):
+    """`color` has the main colour and depth. It resolves into `output`, except in overdraw mode."""
+
+    color: RenderTarget
+    output: RenderTarget
+
+
+class Scope:
+    """An open GPU render pass."""
+
+    def __init__(self, gpu: Gpu, encoder: wgpu.GPURenderPassEncoder, layout: TargetLayout) -> None:
+        self.encoder, self.layout = encoder, layout
+        self.bound: object = None
+        """Whatever last set the shared buffers here, so that the next layer need not."""
+        self._gpu = gpu
+        self._spec: PipelineSpec | None = None
+
+    def use(self, spec: PipelineSpec) -> None:
+        """Draw with `spec` from here on, built for this scope's attachments."""
+        if spec is not self._spec:
+            self._spec = spec
+            self.encoder.set_pipeline(self._gpu.pipeline(spec, self.layout))
+
+
+@dataclass
+class FrameContext:
+    """One frame's encoder and targets. The loop keeps `label` and `depth_is_read_later` up to date."""
+
+    gpu: Gpu
+    encoder: wgpu.GPUCommandEncoder
+    targets: FrameTargets
+    overdraw: bool
+    projection: object
+    """A token for painters. Passes do not look inside."""
+    resolve_owner: str | None
+    ownership: Ownership
+    label: str = ""
+    depth_is_read_later: bool = False
+    scopes: list[tuple[str, float]] = field(default_factory=list)
+    """Each closed scope's label, and the seconds that it took to record."""
+
+    @property
+    def samples(self) -> int:
+        return self.targets.color.spec.samples
+
+    @property
+    def must_resolve(self) -> bool:
+        """Whether the running pass must resolve, in its last scope on the main target."""
+        return self.label == self.resolve_owner
+
+    @property
+    def next_depth(self) -> Load:
+        """How to open the main depth now: cleared at its first use, and loaded after that."""
+        return "load" if self.ownership.depth_is_stored else "clear"
+
+    @contextlib.contextmanager
+    def pass_scope(
+        self,
+        name: str = "",
+        *,
+        target: RenderTarget | None = None,
+        clear: tuple[Color, ...] | Color | None = None,
+        resolve: bool = False,
+        depth: Load | None = None,
+        keep_depth: bool = False,
+        own_depth: Load | None = None,
+    ) -> Iterator[Scope]:
+        """Open a GPU render pass on `target`, by default the main colour, or raise OwnershipError.
+
+        Colour is loaded unless `clear` is given, as one colour or one for each attachment. `depth` attaches
+        the main depth, which is discarded afterwards unless `keep_depth`. `own_depth` attaches a scratch
+        target's instead, and keeps it.
+        """
+        main = self.targets.color
+        target = target or main
+        if own_depth and (depth or target is main or not target.spec.depth):
+            raise XgisError(f"pass {self.label!r}: own_depth is for a scratch target that has depth")
+        if target is main:
+            self.ownership.write_color(self.label, clear is not None, resolve)
+        if depth:
+            self.ownership.use_depth(self.label, depth == "load", keep_depth)
+
+        label = f"{self.label}/{name}" if name else self.label
+        started = time.perf_counter()
+        depth_attachment = {
+            "view": target.depth if own_depth else main.depth,
+            "depth_load_op": depth or own_depth,
+            "depth_clear_value": 1.0,
+            "depth_store_op": "store" if keep_depth or own_depth else "discard",
+        }
+        has_depth = bool(depth or own_depth)
+        encoder = self.encoder.begin_render_pass(
+            label=label,
+            color_attachments=_color_attachments(target, clear, resolve),
+            depth_stencil_attachment=depth_attachment if has_depth else None,
+        )
+        layout = TargetLayout(
+            target.spec.formats, target.spec.samples, has_depth, self.overdraw and target is main
+        )
+        try:
+            yield Scope(self.gpu, encoder, layout)
+        finally:
+            encoder.end()
+            self.scopes.append((label, time.perf_counter() - started))
+
+
+def _color_attachments(target: RenderTarget, clear: Any, resolve: bool) -> list[dict[str, Any]]:
+    clears = clear if clear and isinstance(clear[0], tuple) else [clear] * len(target.views)
+    return [
+        {
+            "view": attachment,
+            "resolve_target": view if resolve and view is not attachment else None,
+            "load_op": "load" if color is None else "clear",
+            "clear_value": color or (0, 0, 0, 0),
+            "store_op": "store",
+        }
+        for attachment, view, color in zip(target.attachments, target.views, clears, strict=True)
+    ]

@@ -1,0 +1,172 @@
+"""The one camera: geometry, labels, picking and tile cover all project through it.
+
+Three spaces appear here. *World* units span the Mercator square from 0 to 1. *Ground* pixels are logical
+pixels on the map's plane, measured from the camera's centre, with z up; they are small numbers at any
+zoom, so float32 holds them without jitter. *Screen* pixels are logical, from the top left corner.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xgis_py.geo.mercator import EARTH_RADIUS, MAX_LATITUDE, to_lonlat, to_world
+from xgis_py.geo.tile import TILE_SIZE
+from xgis_py.table.arrays import Doubles
+
+DEFAULT_FOV = math.degrees(2 * math.atan(1 / 3))
+HORIZON = math.radians(89.25)
+"""No ground is drawn further than this from straight down."""
+
+
+class Padding(NamedTuple):
+    """Logical pixels at each edge that the camera's centre keeps clear of."""
+
+    top: float = 0
+    right: float = 0
+    bottom: float = 0
+    left: float = 0
+
+
+@dataclass(frozen=True)
+class Camera:
+    """A view of the map. Angles are in degrees, and `size` in logical pixels."""
+
+    size: tuple[float, float]
+    pixel_ratio: float = 1
+    center: tuple[float, float] = (0, 0)
+    zoom: float = 0
+    bearing: float = 0
+    pitch: float = 0
+    roll: float = 0
+    padding: Padding = Padding()  # noqa: RUF009 (it is immutable)
+    fov: float = DEFAULT_FOV
+    perspective: bool = True
+    """False looks straight down from infinitely far, so that tall things line up from tile to tile."""
+
+    def project(self, lonlat: ArrayLike) -> Doubles:
+        """(..., 2) degrees to screen pixels. NaN for a place behind the camera."""
+        ground = (to_world(lonlat) - self.world_center) * self.world_size
+        return _apply(self.ground_to_screen, ground)
+
+    def unproject(self, screen: ArrayLike) -> Doubles:
+        """(..., 2) screen pixels to degrees. NaN above the horizon."""
+        ground = _apply(self.screen_to_ground, np.asarray(screen, np.float64))
+        return to_lonlat(ground / self.world_size + self.world_center)
+
+    @cached_property
+    def pixels(self) -> tuple[int, int]:
+        """The picture's width and height in device pixels."""
+        width, height = (max(1, int(side * self.pixel_ratio + 1e-6)) for side in self.size)
+        return width, height
+
+    @cached_property
+    def world_size(self) -> float:
+        return float(TILE_SIZE * 2.0**self.zoom)
+
+    @cached_property
+    def world_center(self) -> tuple[float, float]:
+        x, y = to_world(self.center).tolist()
+        return x, y
+
+    @cached_property
+    def pixels_per_metre(self) -> float:
+        latitude = math.radians(min(abs(self.center[1]), MAX_LATITUDE))
+        return self.world_size / (2 * math.pi * EARTH_RADIUS * math.cos(latitude))
+
+    @cached_property
+    def distance(self) -> float:
+        """From the eye to the centre, in ground pixels. It is also the clip-space w there."""
+        return self.size[1] / 2 / math.tan(math.radians(self.fov) / 2)
+
+    @cached_property
+    def eye(self) -> tuple[float, float, float]:
+        """Where the eye is, in ground pixels."""
+        pitch, bearing = math.radians(self.pitch), math.radians(self.bearing)
+        back = self.distance * math.sin(pitch)
+        return -back * math.sin(bearing), back * math.cos(bearing), self.distance * math.cos(pitch)
+
+    @cached_property
+    def center_shift(self) -> tuple[float, float]:
+        """How far padding moves the centre from the middle of the screen."""
+        top, right, bottom, left = self.padding
+        (width, height), x, y = self.size, (left - right) / 2, (top - bottom) / 2
+        return min(max(x, -width / 2), width / 2), min(max(y, -height / 2), height / 2)
+
+    @cached_property
+    def upright_fov(self) -> float:
+        """The angle that the view spans from its lowest to its highest corner, in radians."""
+        roll, (width, height) = math.radians(self.roll), self.size
+        return math.radians(self.fov) * (abs(math.cos(roll)) + abs(math.sin(roll)) * width / height)
+
+    @cached_property
+    def horizon(self) -> float:
+        """Screen pixels from the centre up to where the ground stops."""
+        pitch = math.radians(self.pitch)
+        return self.distance * min(0.85 * math.tan(math.pi / 2 - pitch), math.tan(HORIZON - pitch))
+
+    @cached_property
+    def depth_range(self) -> tuple[float, float]:
+        """The near and far planes. The far one lies just past the top of the view, or at the horizon."""
+        height, shift = self.size[1], self.center_shift[1]
+        pitch = min(math.radians(self.pitch), HORIZON)
+        to_horizon = math.atan(self.horizon / self.distance)
+        least = math.pi / 2 - HORIZON
+        to_horizon = to_horizon * (1 + shift / self.horizon) if to_horizon > least else least
+        up = min(self.upright_fov * (0.5 + shift / height), to_horizon)
+        # A low eye still sees 100 m down, for ground that lies below sea level.
+        base = max(self.distance, 100 * self.pixels_per_metre / math.cos(pitch))
+        across = base * math.sin(up) / math.sin(max(math.pi / 2 - math.radians(self.pitch) - up, 0.01))
+        return height / 50, 1.01 * (base + math.sin(pitch) * across)
+
+    @cached_property
+    def ground_to_clip(self) -> Doubles:
+        """The (4, 4) matrix from ground pixels to clip space, with depth from 0 to 1."""
+        (width, height), (shift_x, shift_y), distance = self.size, self.center_shift, self.distance
+        # Rows give a point's offset to the right of, below and towards the eye from the centre.
+        right, down, towards = (
+            _turn(-self.roll, 0, 1) @ _turn(self.pitch, 1, 2) @ _turn(-self.bearing, 0, 1)
+        )[:3]
+        depth = np.array([0, 0, 0, distance]) - towards
+        if self.perspective:
+            near, far = self.depth_range
+            w, z = depth, (depth - [0, 0, 0, near]) * far / (far - near)
+        else:
+            w = np.array([0, 0, 0, distance])
+            z = w * 0.9 - towards * distance / (_TALLEST * self.pixels_per_metre)
+        x = (right * distance + w * shift_x) * 2 / width
+        y = (down * distance + w * shift_y) * -2 / height
+        return np.array([x, y, z, w])
+
+    @cached_property
+    def ground_to_screen(self) -> Doubles:
+        """The (3, 3) homography from the ground plane to screen pixels."""
+        half_width, half_height = self.size[0] / 2, self.size[1] / 2
+        to_screen = np.array(
+            [[half_width, 0, 0, half_width], [0, -half_height, 0, half_height], [0, 0, 0, 1]]
+        )
+        return np.asarray(to_screen @ self.ground_to_clip[:, (0, 1, 3)])
+
+    @cached_property
+    def screen_to_ground(self) -> Doubles:
+        return np.asarray(np.linalg.pinv(self.ground_to_screen, rcond=0), np.float64)
+
+
+_TALLEST = 12_000
+"""The metres of height that depth spans in a view without perspective."""
+
+
+def _turn(degrees: float, first: int, second: int) -> Doubles:
+    """The (4, 4) rotation that takes axis `first` towards axis `second`."""
+    matrix, angle = np.eye(4), math.radians(degrees)
+    matrix[first, first] = matrix[second, second] = math.cos(angle)
+    matrix[second, first], matrix[first, second] = math.sin(angle), -math.sin(angle)
+    return matrix
+
+
+def _apply(homography: Doubles, points: Doubles) -> Doubles:
+    mapped = points @ homography[:, :2].T + homography[:, 2]
+    return np.asarray(mapped[..., :2] / np.where(mapped[..., 2:] > 0, mapped[..., 2:], np.nan))

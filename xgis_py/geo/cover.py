@@ -1,0 +1,133 @@
+"""Which tiles a camera sees."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from xgis_py.geo.camera import HORIZON, Camera
+from xgis_py.geo.tile import TILE_SIZE, TileID
+
+Point = tuple[float, float]
+
+_SLIVER = 1e-3
+"""Ground pixels of overlap that do not count, so that a view of exactly one tile covers one tile."""
+_COPIES = 3
+"""Copies of the world on each side that a view towards the horizon shows."""
+_DEEPEST = 26
+
+
+@lru_cache(32)
+def cover(camera: Camera, margin: float = 0, tile_size: int | None = None) -> tuple[TileID, ...]:
+    """The tiles within `margin` ground pixels of the view, north to south and west to east.
+
+    Vector tiles come at the zoom's whole part. Rasters, which give their `tile_size`, come at the zoom
+    that shows them closest to that size. Steep views use shallower tiles further away.
+    """
+    corners = footprint(camera)
+    if not corners:
+        return ()
+    zoom = camera.zoom + (math.log2(TILE_SIZE / tile_size) + 0.5 if tile_size else 1e-9)
+    steep = camera.pitch > min(max(78.5 - math.degrees(camera.upright_fov) / 2, 0), 60)
+    change = _level_of_detail(camera) if steep else None
+    (center_x, center_y), world = camera.world_center, camera.world_size
+    touches = _overlap_test(corners, margin - _SLIVER)
+
+    # Descend from the level at which the footprint spans at most a few tiles.
+    xs, ys = zip(*corners, strict=True)
+    span = max(max(xs) - min(xs), max(ys) - min(ys)) + 2 * margin
+    top = 0 if steep else max(0, min(int(zoom), _DEEPEST, int(math.log2(world / max(span, 1)))))
+
+    def numbers(values: tuple[float, ...], center: float) -> range:
+        low, high = ((center + v / world) * 2**top for v in (min(values) - margin, max(values) + margin))
+        return range(math.floor(low), math.floor(high) + 1)
+
+    waiting = [
+        TileID(top, x, y) for y in numbers(ys, center_y) if 0 <= y < 2**top for x in numbers(xs, center_x)
+    ]
+    found = []
+    while waiting:
+        tile = waiting.pop()
+        size = world / 2**tile.z
+        west, north = tile.x * size - center_x * world, tile.y * size - center_y * world
+        if touches(west, north, size):
+            if tile.z + 1 <= min(zoom + (change(west, north, size) if change else 0), _DEEPEST):
+                waiting += tile.children()
+            else:
+                found.append(tile)
+    return tuple(sorted(found, key=lambda tile: (-tile.z, tile.y, tile.x)))
+
+
+@lru_cache(8)
+def footprint(camera: Camera) -> tuple[Point, ...]:
+    """The corners of the ground that is in view, in ground pixels, clockwise. Empty if there is none."""
+    reach = max((_COPIES + 0.5) * camera.world_size, *camera.size)
+    corners = [(-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach)]
+    x, y, z, w = camera.ground_to_clip[:, (0, 1, 3)]
+    for a, b, c in np.array([w + x, w - x, w + y, w - y, z, w - z]).tolist():
+        kept = []
+        for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
+            here, there = a * x0 + b * y0 + c, a * x1 + b * y1 + c
+            if here >= 0:
+                kept.append((x0, y0))
+            if (here >= 0) != (there >= 0):
+                share = here / (here - there)
+                kept.append((x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
+        corners = kept
+    return tuple(corners)
+
+
+def world_fills_view(camera: Camera) -> bool:
+    """Whether every pixel shows some part of the map: no sky, and nothing past the poles."""
+    width, height = camera.size
+    x, y, w = camera.screen_to_ground @ [[0, width, width, 0], [0, 0, height, height], [1, 1, 1, 1]]
+    if (w <= 0).any():
+        return False
+    depth = camera.ground_to_clip[2:, (0, 1, 3)] @ [x, y, w]
+    south = y / w + camera.world_center[1] * camera.world_size
+    inside = (south > -_SLIVER) & (south < camera.world_size + _SLIVER) & (depth[0] <= depth[1])
+    return bool(inside.all())
+
+
+def _overlap_test(corners: tuple[Point, ...], margin: float) -> Callable[[float, float, float], bool]:
+    """A test of whether a square, grown by `margin`, overlaps the convex polygon `corners`."""
+    normals = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
+    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
+        if length := math.hypot(x1 - x0, y1 - y0):
+            normals.append(((y1 - y0) / length, (x0 - x1) / length))
+    sides = [
+        (a, b, min(a, 0) + min(b, 0), max(a * x + b * y for x, y in corners) + margin) for a, b in normals
+    ]
+    return lambda west, north, size: all(
+        a * west + b * north + near * size < far for a, b, near, far in sides
+    )
+
+
+def _level_of_detail(camera: Camera) -> Callable[[float, float, float], float]:
+    """How many zoom levels deeper than the centre's a square of ground should be, in a steep view.
+
+    Detail falls with distance and with how flat the ground is seen. The constants are MapLibre's, since
+    tiles of another zoom would show other features.
+    """
+    levels_on_screen, most_extra_tiles = 9.314, 3.0
+    pitch, fov = math.radians(camera.pitch), math.radians(camera.fov)
+    flatness = (levels_on_screen - 1) / math.log2(math.cos(HORIZON - fov) / math.cos(HORIZON)) - 1
+
+    def tiles_between(low: float, high: float) -> float:
+        angles = low + (np.arange(10) + 0.5) / 10 * (high - low)
+        return float((np.cos(angles) ** (2 * flatness - 1)).sum() * (high - low))
+
+    high = min(HORIZON, pitch + fov / 2)
+    extra = tiles_between(min(high, pitch - fov / 2), high) / (2 * tiles_between(0, fov / 2))
+    bias = math.log2(camera.distance / max(0.5, math.cos(fov / 2)))
+    bias -= math.log2(max(1, extra / most_extra_tiles)) / 2
+    eye_x, eye_y, height = camera.eye
+    height = max(abs(height), 1e-6)
+
+    def change(west: float, north: float, size: float) -> float:
+        dx, dy = max(west - eye_x, eye_x - west - size, 0), max(north - eye_y, eye_y - north - size, 0)
+        distance = math.hypot(dx, dy, height)
+        return bias - math.log2(distance) + flatness * math.log2(height / distance)
+
+    return change

@@ -1,0 +1,120 @@
+"""Choosing a camera: from a user's numbers, round some bounds, or over one tile."""
+
+import dataclasses
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from xgis_py.errors import XgisError
+from xgis_py.geo.camera import Camera, Padding
+from xgis_py.geo.cover import footprint
+from xgis_py.geo.mercator import to_lonlat, to_world
+from xgis_py.geo.tile import TILE_SIZE, TileID
+
+MIN_ZOOM, MAX_ZOOM = -4, 25
+POINT_ZOOM = 16
+"""The zoom that fits bounds with no extent."""
+
+PaddingLike = float | Sequence[float] | Mapping[str, float]
+Bounds = tuple[float, float, float, float]
+
+_RANGES = {
+    "zoom": (MIN_ZOOM, MAX_ZOOM),
+    "pitch": (0, 180),
+    "fov": (0.1, 150),
+    "pixel_ratio": (0.01, 64),
+    "latitude": (-90, 90),
+    "width": (1, math.inf),
+    "height": (1, math.inf),
+    "padding": (0, math.inf),
+}
+
+
+def moved(camera: Camera, **changes: Any) -> Camera:
+    """`camera` with each change that is not None, checked."""
+    fields: dict[str, Any] = {}
+    for name, value in changes.items():
+        if value is None:
+            continue
+        if name == "center":
+            fields[name] = _numbers(value, name, ("longitude", "latitude"))
+        elif name == "size":
+            fields[name] = _numbers(value, name, ("width", "height"))
+        else:
+            fields[name] = to_padding(value) if name == "padding" else _number(value, name)
+    return dataclasses.replace(camera, **fields)
+
+
+def to_padding(padding: PaddingLike) -> Padding:
+    """From one number, four as (top, right, bottom, left), or a mapping with those keys."""
+    if isinstance(padding, Mapping):
+        if unknown := padding.keys() - set(Padding._fields):
+            raise XgisError(f"padding has top, right, bottom and left, not {', '.join(sorted(unknown))}")
+        padding = [padding.get(side, 0) for side in Padding._fields]
+    return Padding(*_numbers(padding if np.ndim(padding) else [padding] * 4, "padding", ("padding",) * 4))
+
+
+def within_world(camera: Camera) -> Camera:
+    """Zoomed and moved as little as it takes to show nothing past the poles, as a browser does."""
+    height = camera.size[1]
+    camera = dataclasses.replace(camera, zoom=max(camera.zoom, math.log2(height / TILE_SIZE)))
+    (x, y), half = camera.world_center, height / 2 / camera.world_size
+    inside = min(max(y, half), 1 - half)
+    return camera if inside == y else moved(camera, center=(camera.center[0], to_lonlat((x, inside))[1]))
+
+
+def fitted(camera: Camera, bounds: Sequence[float], padding: PaddingLike = 0) -> Camera:
+    """The unpitched camera that just shows `bounds`, at `camera`'s bearing.
+
+    Bounds that cross the antimeridian may give their east as 190 or as -170.
+    """
+    west, south, east, north = _numbers(bounds, "bounds", ("longitude", "latitude") * 2)
+    if south > north:
+        raise XgisError(f"bounds are (west, south, east, north), but south {south} is above north {north}")
+    low, high = to_world([(west, north), (east + 360 * (east < west), south)])
+    top, right, bottom, left = to_padding(padding)
+    room = np.subtract(camera.size, (left + right, top + bottom))
+    room -= (camera.padding.left + camera.padding.right, camera.padding.top + camera.padding.bottom)
+    if (room <= 0).any():
+        raise XgisError(f"padding leaves no room in a map of {camera.size[0]:g}x{camera.size[1]:g}")
+    cos, sin = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
+    to_ground = np.array([[cos, -sin], [sin, cos]])
+    share = (np.abs(to_ground) @ (high - low) / room).max()
+    zoom = min(max(-math.log2(share * TILE_SIZE), MIN_ZOOM), MAX_ZOOM) if share else POINT_ZOOM
+    center = (low + high) / 2 - to_ground @ (left - right, top - bottom) / 2 / (TILE_SIZE * 2**zoom)
+    return moved(camera, center=to_lonlat(center), zoom=zoom, pitch=0, roll=0)
+
+
+def visible_bounds(camera: Camera) -> Bounds:
+    """West, south, east and north of the ground in view. Longitudes run past 180 rather than wrap."""
+    corners = np.array(footprint(camera) or [(0, 0)]) / camera.world_size + camera.world_center
+    corners[:, 1] = corners[:, 1].clip(0, 1)
+    (west, north), (east, south) = to_lonlat([corners.min(axis=0), corners.max(axis=0)]).tolist()
+    return west, south, east, north
+
+
+def over_tile(tile: TileID, size: int, pixel_ratio: float) -> Camera:
+    """The straight-down view that shows exactly `tile`, `size` logical pixels wide."""
+    if not (0 <= tile.z <= MAX_ZOOM - 1 and 0 <= tile.x < 2**tile.z and 0 <= tile.y < 2**tile.z):
+        raise XgisError(f"there is no tile {tile}: z is 0 to {MAX_ZOOM - 1}, and x and y are below 2**z")
+    camera = moved(Camera((1, 1), pixel_ratio, perspective=False), size=(size, size))
+    center = to_lonlat(((tile.x + 0.5) / 2**tile.z, (tile.y + 0.5) / 2**tile.z))
+    return moved(camera, center=center, zoom=tile.z + math.log2(size / TILE_SIZE))
+
+
+def _numbers(values: Any, what: str, names: tuple[str, ...]) -> tuple[float, ...]:
+    if isinstance(values, str) or np.shape(values) != (len(names),):
+        raise XgisError(f"{what} takes {len(names)} numbers, not {values!r}")
+    return tuple(map(_number, values, names))
+
+
+def _number(value: Any, name: str) -> float:
+    low, high = _RANGES.get(name, (-1e9, 1e9))
+    if not isinstance(value, int | float | np.number) or not math.isfinite(value):
+        raise XgisError(f"{name} must be a finite number, not {value!r}")
+    if not low <= value <= high:
+        allowed = f"at least {low:g}" if high == math.inf else f"from {low:g} to {high:g}"
+        raise XgisError(f"{name} must be {allowed}, not {value:g}")
+    return float(value)

@@ -1,0 +1,229 @@
+"""Lines as one quad for each segment. The shader gives them their width, and rounds their ends.
+
+Each end of a quad is described by how far its two corners reach past the segment's end point, in half
+widths. That covers every cap and join with no extra triangles, except the small wedge of a bevel:
+
+      butt       square or      miter or round join:       a bevel leaves the outer
+                 round cap      both quads stop at m       corner at 0, and adds a wedge
+    ------+     --------+       ----------m                --------+
+          |             |               / |                       / \\
+    - - - o     - - - o |       - - - o   |                - - - o   +
+          |             |           / :   |                     /:   |
+    ------+     --------+       ---+  :   |                ----+ :   |
+
+A corner flagged round makes the shader cut away what lies beyond the end point and outside its circle.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xgis_py.geometry.mesh import Mesh, count_points, quad_indices
+from xgis_py.geometry.simplify import next_corner
+from xgis_py.kernel import kernel, subkernel, wide
+from xgis_py.table.arrays import Doubles, Ints
+from xgis_py.table.column import Column
+from xgis_py.table.geometry import POINT, POLYGON, Geometry
+
+LINE_VERTEX = np.dtype(
+    [
+        ("position", "f4", 2),
+        ("push", "i2", 4),  # where one pixel of half width moves this corner, and one pixel of offset
+        ("span", "i2", 2),  # this corner's reach, and the segment's length in tile units
+        ("travel", "f4", 2),  # tile units from the line's start, and the share of its whole length
+        ("feature", "u4"),  # above FLAG_BITS bits of flags
+    ]
+)
+UNIT = 512
+"""A half width, in `push` and in the reach."""
+RIGHT_SIDE, FAR_END, ROUND_START, ROUND_END, ROUND_DASHES, FLAG_BITS = 1, 2, 4, 8, 16, 5
+
+_JOINS, _CAPS = {"miter": 0, "bevel": 1, "round": 2}, {"butt": 0, "square": 1, "round": 2}
+_BEVEL, _SQUARE, _ROUND = 1, 1, 2
+_LONGEST_MITER = 60.0
+_SHARP = math.cos(math.radians(75))
+_STRAIGHT_RUN = 240.0
+"""Tile units before and after a sharp corner within which dashes and patterns may be bent."""
+_MEASURED_LENGTH = 32767.0
+"""With lineMetrics, MapLibre lays dashes and patterns out as if every line were this long."""
+
+
+class _Stroke(NamedTuple):
+    feature: int
+    join: float
+    cap: float
+    miter_limit: float
+    round_limit: float
+    closed: bool
+    before: float
+    total: float
+
+
+class _End(NamedTuple):
+    """The reach of the right and left corners, and of the centre line under a pixel of offset."""
+
+    right: float
+    left: float
+    shift: float
+    rounded: bool
+    wedge: bool
+
+
+def line_mesh(geometry: Geometry, features: Ints, textured: bool, *layout: Column) -> Mesh:
+    """`layout` is the join, cap, miter limit and round limit. A `textured` line has dashes or the like."""
+    join, cap, *limits = layout
+    columns = (_numbered(join, _JOINS), _numbered(cap, _CAPS), *limits)
+    options = np.empty((len(features), 4))
+    for index, column in enumerate(columns):
+        options[:, index] = column.values if column.codes is None else column.values[column.codes]
+    points = count_points(geometry, features)
+    # Memory that is never touched costs nothing, so allow for the worst.
+    path = np.empty((3 * points + 1, 3))
+    vertices = np.empty(4 * points * (4 if textured else 2), LINE_VERTEX)
+    used = _stroke_lines(geometry, features, options, textured, path, vertices)
+    return Mesh(vertices[:used], (quad_indices(used // 4),))
+
+
+def _numbered(names: Column, numbers: dict[str, int]) -> Column:
+    return Column(np.array([numbers.get(name, 0) for name in names.values]), names.codes)
+
+
+@kernel
+def _stroke_lines(
+    geometry: Geometry,
+    features: Ints,
+    options: Doubles,
+    textured: bool,
+    path: Doubles,
+    vertices: NDArray[Any],
+) -> int:
+    """Fill `vertices` and return how many. `path` is scratch for one part's x, y and distance."""
+    used = wide(0)
+    for row in range(len(features)):
+        feature = features[row]
+        if geometry.kinds[feature] == POINT:
+            continue
+        closed = geometry.kinds[feature] == POLYGON
+        for part in range(geometry.parts[feature], geometry.parts[feature + 1]):
+            first, last = wide(geometry.points[part]), wide(geometry.points[part + 1] - 1)
+            count = _trace(geometry.xy, first, last, path) if first < last else 0
+            if count < 2 + closed:
+                continue
+            join, cap, miter_limit, round_limit = (
+                options[row, 0],
+                options[row, 1],
+                options[row, 2],
+                options[row, 3],
+            )
+            before, total = geometry.along[part, 0], geometry.along[part, 1]
+            stroke = _Stroke(row, join, cap, miter_limit, round_limit, closed, before, total)
+            used = _stroke_path(path, count, stroke, textured, vertices, used)
+    return used
+
+
+@subkernel
+def _trace(xy: Doubles, first: int, last: int, path: Doubles) -> int:
+    """The corners worth drawing, none repeated, each with its true distance along the line."""
+    path[0, 0], path[0, 1], path[0, 2] = xy[first, 0], xy[first, 1], 0.0
+    count, distance = 1, 0.0
+    while first < last:
+        corner = next_corner(xy, first, last)
+        for point in range(first, corner):
+            distance += math.sqrt(
+                (xy[point + 1, 0] - xy[point, 0]) ** 2 + (xy[point + 1, 1] - xy[point, 1]) ** 2
+            )
+        if xy[corner, 0] != path[count - 1, 0] or xy[corner, 1] != path[count - 1, 1]:
+            path[count, 0], path[count, 1], path[count, 2] = xy[corner, 0], xy[corner, 1], distance
+            count += 1
+        first = corner
+    return count
+
+
+@subkernel
+def _stroke_path(path: Doubles, count: int, stroke: _Stroke, textured: bool, vertices: Any, used: int) -> int:
+    reach = 0.0 if stroke.cap == 0 else 1.0
+    cap, flat = _End(reach, reach, 0.0, stroke.cap == _ROUND, False), _End(0.0, 0.0, 0.0, False, False)
+    dx, dy, length = _direction(path, wide(0))
+    start, cosine = cap, 1.0
+    if stroke.closed:
+        px, py, _ = _direction(path, count - 2)
+        start, cosine = _join(px, py, dx, dy, stroke), px * dx + py * dy
+    for segment in range(count - 1):
+        end, nx, ny, next_length, next_cosine = cap, dx, dy, length, 1.0
+        if segment < count - 2 or stroke.closed:
+            nx, ny, next_length = _direction(path, (segment + 1) % (count - 1))
+            end, next_cosine = _join(dx, dy, nx, ny, stroke), dx * nx + dy * ny
+        # A skewed end shears the texture of its whole quad, so sharp corners get short quads.
+        run = _STRAIGHT_RUN / length if textured and length > 2 * _STRAIGHT_RUN else 0.0
+        head, tail = run * (cosine < _SHARP), 1 - run * (next_cosine < _SHARP)
+        for piece in range(3):
+            near, far = (0.0, head, tail)[piece], (head, tail, 1.0)[piece]
+            if near < far:
+                ends = (start if near == 0 else flat, end if far == 1 else flat)
+                for corner in range(4):
+                    _write(
+                        vertices[used + corner],
+                        path,
+                        segment,
+                        (near, far, dx, dy, length),
+                        ends,
+                        corner,
+                        stroke,
+                    )
+                used += 4
+        if end.wedge:
+            for corner in range(4):
+                ahead = corner >= FAR_END
+                place = (0.0, 0.0, nx, ny, 0.0) if ahead else (1.0, 1.0, dx, dy, 0.0)
+                following = (segment + 1) % (count - 1) if ahead else segment
+                _write(vertices[used + corner], path, following, place, (end, end), corner ^ FAR_END, stroke)
+            used += 4
+        start, cosine, dx, dy, length = end, next_cosine, nx, ny, next_length
+    return used
+
+
+@subkernel
+def _direction(path: Doubles, segment: int) -> tuple[float, float, float]:
+    dx, dy = path[segment + 1, 0] - path[segment, 0], path[segment + 1, 1] - path[segment, 1]
+    length = math.sqrt(dx * dx + dy * dy)
+    return dx / length, dy / length, length
+
+
+@subkernel
+def _join(dx: float, dy: float, next_dx: float, next_dy: float, stroke: _Stroke) -> _End:
+    """How both quads end where a line turns from one unit direction to the next."""
+    cosine = max(dx * next_dx + dy * next_dy, -1 + 1e-12)
+    miter = math.sqrt(2 / (1 + cosine))
+    # The tangent of half the turn, positive to the right: a mitered corner reaches this far.
+    skew = math.copysign(math.sqrt(max(miter * miter - 1, 0.0)), dx * next_dy - dy * next_dx)
+    if stroke.join == _ROUND and miter >= stroke.round_limit:
+        return _End(-skew, skew, -skew, True, False) if miter <= 2 else _End(1.0, 1.0, 0.0, True, False)
+    if miter <= (1.05 if stroke.join == _BEVEL else min(stroke.miter_limit, _LONGEST_MITER)):
+        return _End(-skew, skew, -skew, False, False)
+    if miter <= 2:
+        return _End(min(-skew, 0.0), min(skew, 0.0), -skew, False, True)
+    # Too sharp for the inner corners to meet: the quads overlap, cut square to the corner's point.
+    return _End(1 / skew, -1 / skew, 1 / skew, False, False)
+
+
+@subkernel
+def _write(
+    vertex: Any, path: Doubles, segment: int, place: Any, ends: Any, corner: int, stroke: _Stroke
+) -> None:
+    """One corner of a quad. `place` is its shares of `segment`, then that segment's direction and length."""
+    near, far, dx, dy, length = place
+    end, share, outward = (ends[1], far, 1.0) if corner & FAR_END else (ends[0], near, -1.0)
+    side, reach = (1.0, end.right) if corner & RIGHT_SIDE else (-1.0, end.left)
+    for axis in range(2):
+        vertex.position[axis] = path[segment, axis] * (1 - share) + path[segment + 1, axis] * share
+        forward, right = (dy, dx) if axis else (dx, -dy)
+        vertex.push[axis] = math.floor((side * right + outward * reach * forward) * UNIT + 0.5)
+        vertex.push[axis + 2] = math.floor((right + outward * end.shift * forward) * UNIT + 0.5)
+    vertex.span[0], vertex.span[1] = reach * UNIT, min(length * (far - near) + 0.5, 32767.0)
+    distance = stroke.before + path[segment, 2] * (1 - share) + path[segment + 1, 2] * share
+    progress = distance / stroke.total if stroke.total else 0.0
+    vertex.travel[0], vertex.travel[1] = progress * _MEASURED_LENGTH if stroke.total else distance, progress
+    flags = corner | ROUND_START * ends[0].rounded | ROUND_END * ends[1].rounded
+    vertex.feature = stroke.feature << FLAG_BITS | flags | ROUND_DASHES * (stroke.cap == _ROUND)

@@ -1,0 +1,24 @@
+"""Shader source, with its `// import name` lines replaced by the modules in wgsl/ that they name."""
+
+import functools
+import re
+from importlib import resources
+
+_IMPORT = re.compile(r"^// import ([\w/]+)$", re.MULTILINE)
+
+
+def link(source: str) -> str:
+    """`source` followed by everything that it imports, each module once. WGSL does not mind the order."""
+    parts, seen = [source], set()
+    for part in parts:
+        for name in _IMPORT.findall(part):
+            if name not in seen:
+                seen.add(name)
+                parts.append(module(name))
+    return "\n".join(parts)
+
+
+@functools.cache
+def module(name: str) -> str:
+    """The text of wgsl/`name`.wgsl."""
+    return resources.files("xgis_py.wgsl").joinpath(f"{name}.wgsl").read_text("utf-8")

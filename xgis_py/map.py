@@ -1,0 +1,79 @@
+"""The public facade. Its methods are in api/, one file for each area."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+from xgis_py.api.features import Features
+from xgis_py.api.output import Output
+from xgis_py.api.styling import Styling
+from xgis_py.errors import Reporter, XgisError
+from xgis_py.geo import framing
+from xgis_py.geo.camera import Camera
+from xgis_py.tiles.content import Content, StyleLike
+
+
+class Map(Styling, Features, Output):
+    """A MapLibre style and a camera on it. Any thread may call it. Close it, or use it in a `with` block.
+
+    Args:
+        style: A path, a URL or a dict. None is the built-in world map.
+        size: Width and height in logical pixels.
+        pixel_ratio: Device pixels for each logical pixel.
+        center, zoom, bearing, pitch, roll, padding, fov: The camera. What is left out comes from the style.
+        projection: Only "mercator" so far.
+        samples: 1, or 4 for multisampling.
+        debug: "overdraw" colours each pixel by how often it is drawn.
+        attribution: Whether pictures carry the sources' credit.
+        on_error: "warn" carries on past a bad layer or resource, as a browser does.
+        base_url: The folder or URL that a dict style's relative URLs start from.
+    """
+
+    def __init__(
+        self,
+        style: StyleLike = None,
+        size: Sequence[float] = (1024, 768),
+        *,
+        pixel_ratio: float = 1,
+        center: Sequence[float] | None = None,
+        zoom: float | None = None,
+        bearing: float | None = None,
+        pitch: float | None = None,
+        roll: float | None = None,
+        padding: framing.PaddingLike | None = None,
+        fov: float | None = None,
+        projection: str | None = None,
+        samples: int = 1,
+        debug: str | None = None,
+        attribution: bool = True,
+        on_error: Literal["raise", "warn"] = "raise",
+        base_url: str | Path | None = None,
+    ) -> None:
+        super().__init__()
+        if projection not in (None, "mercator"):
+            raise XgisError(f'the only projection so far is "mercator", not {projection!r}')
+        self.samples, self.debug = samples, debug
+        self._shows_attribution = attribution
+        self._camera = framing.moved(Camera((1, 1)), size=size, pixel_ratio=pixel_ratio)
+        self._content = Content(Reporter(on_error), pixel_ratio)
+        try:
+            self.set_style(style, base_url)
+            view = {"center": center, "zoom": zoom, "bearing": bearing, "pitch": pitch, "roll": roll}
+            self._start_at(view | {"padding": padding, "fov": fov})
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        """Stop the map's threads, and free its files and GPU memory. Closing twice is harmless."""
+        with self._lock:
+            self._closed = True
+            if self._open_renderer:
+                self._open_renderer.close()
+            self._content.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

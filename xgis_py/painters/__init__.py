@@ -1,0 +1,1 @@
+"""Painters turn style layers into draws. Passes choose load, store and resolve; painters draw."""

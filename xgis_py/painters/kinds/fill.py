@@ -1,0 +1,47 @@
+"""Fill layers."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from xgis_py.geometry.fill import FILL_VERTEX, fill_mesh
+from xgis_py.gpu.pipeline import PipelineSpec
+from xgis_py.gpu.structs import VertexLayout
+from xgis_py.painters.kinds.kind import MeshLayer, variant
+from xgis_py.painters.paint import Form, Slot, layer_pipeline, pattern_slots, translate_slots
+from xgis_py.style.layer import Layer
+from xgis_py.style.property import Property
+from xgis_py.tiles.layout import Recipe
+
+
+def _outline_color(layer: Layer) -> Property:
+    outline = layer.paint["fill-outline-color"]
+    return outline if outline.is_set else layer.paint["fill-color"]
+
+
+SLOTS = (
+    Slot("COLOR", "fill-color", Form.COLOR),
+    Slot("OPACITY", "fill-opacity", hides=True),
+    *pattern_slots("fill"),
+    Slot("OUTLINE_COLOR", _outline_color, Form.COLOR),
+    *translate_slots("fill"),
+)
+FILL_LAYOUT = VertexLayout("FillVertex", FILL_VERTEX)
+FILL = layer_pipeline("fill", FILL_LAYOUT, SLOTS)
+_HAIRLINE = dataclasses.replace(FILL, label="hairline", topology="line-list").variant(HAIRLINE=True)
+
+
+class Fill(MeshLayer):
+    slots = SLOTS
+
+    def make_recipe(self, buffer: float) -> Recipe:
+        return Recipe(self.selection, fill_mesh, (self.layer.paint["fill-outline-color"].is_set,), (), buffer)
+
+    def reach(self, zoom: float) -> float:
+        return self.extent("fill-translate", zoom)
+
+    def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
+        paint, varying = self.layer.paint, self.paint.mask
+        patterned, outlined = paint["fill-pattern"].is_set, paint["fill-outline-color"].is_set
+        hairline = variant(_HAIRLINE, PATTERNED=patterned and not outlined, VARYING=varying)
+        wanted = paint["fill-antialias"].at(zoom)
+        return variant(FILL, PATTERNED=patterned, VARYING=varying), hairline if wanted else None

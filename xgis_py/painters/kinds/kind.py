@@ -1,0 +1,80 @@
+"""What the mesh painter needs to know of a layer."""
+
+import functools
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+from xgis_py.gpu.pipeline import PipelineSpec
+from xgis_py.painters.paint import LayerPaint, Slot
+from xgis_py.painters.pictures import Pictures
+from xgis_py.painters.stage import Batch, Drawable, Stage
+from xgis_py.style.layer import Layer
+from xgis_py.table.arrays import Floats
+from xgis_py.tiles.layout import Recipe, Selection
+
+PER_FEATURE_REACH = 128
+"""Pixels allowed for a width, radius or offset that varies by feature."""
+
+
+class MeshLayer(ABC):
+    """A style layer, prepared once for drawing. An edited layer is a new one."""
+
+    slots: ClassVar[tuple[Slot, ...]]
+    anchored: ClassVar[bool] = False
+    """Whether features spill over from the tile that holds them, rather than being clipped to each tile."""
+
+    def __init__(self, layer: Layer, pictures: Pictures) -> None:
+        self.layer, self.pictures = layer, pictures
+        self.paint = LayerPaint(self.slots, layer, pictures)
+        sort_key = layer.layout.get(f"{layer.type}-sort-key")
+        self.selection = Selection(
+            layer.source_layer, layer.filter, sort_key if sort_key and sort_key.per_feature else None
+        )
+        self._recipes: dict[int, Recipe] = {}
+        self._margins: dict[int, int] = {}
+
+    @abstractmethod
+    def make_recipe(self, buffer: float) -> Recipe:
+        """How to tessellate it, given the pixels round a tile that matter."""
+
+    @abstractmethod
+    def reach(self, zoom: float) -> float:
+        """How many pixels from its geometry it can paint."""
+
+    @abstractmethod
+    def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
+        """One for each of its mesh's index lists. None leaves that list out."""
+
+    def block(self, zoom: float) -> Floats:
+        return self.paint.block(zoom)
+
+    def drawable(self, stage: Stage, batches: Sequence[Batch], zoom: float) -> Drawable:
+        return Drawable(self.layer.id, stage, batches)
+
+    def recipe(self, zoom: int) -> Recipe:
+        if zoom not in self._recipes:
+            self._recipes[zoom] = self.make_recipe(1 if self.anchored else self.margin(zoom))
+        return self._recipes[zoom]
+
+    def margin(self, zoom: int) -> int:
+        """Its reach from this zoom to the next, rounded far up so that few edits change it."""
+        if zoom not in self._margins:
+            reach = max(self.reach(zoom), self.reach(zoom + 0.5), self.reach(zoom + 1)) + 2
+            self._margins[zoom] = 4 ** math.ceil(math.log(min(max(reach, 16), 1024), 4))
+        return self._margins[zoom]
+
+    def extent(self, name: str, zoom: float) -> float:
+        """The size in pixels of a paint property that is a length or an offset."""
+        paint = self.layer.paint[name]
+        if paint.per_feature:
+            return PER_FEATURE_REACH
+        value = paint.at(zoom)
+        return math.hypot(*value) if isinstance(value, tuple) else abs(value)
+
+
+@functools.cache
+def variant(spec: PipelineSpec, **constants: float) -> PipelineSpec:
+    """One object for each variant, so that a scope sees when neighbouring layers share a pipeline."""
+    return spec.variant(**constants)

@@ -1,0 +1,66 @@
+"""Line layers."""
+
+from collections.abc import Sequence
+
+from xgis_py.geometry import line
+from xgis_py.gpu.pipeline import PipelineSpec
+from xgis_py.gpu.structs import VertexLayout
+from xgis_py.painters.kinds.kind import MeshLayer, variant
+from xgis_py.painters.paint import Form, Slot, layer_pipeline, pattern_slots, translate_slots
+from xgis_py.painters.pictures import Pictures
+from xgis_py.table.arrays import Floats
+from xgis_py.tiles.layout import Recipe
+
+_SLOTS = (
+    Slot("GRADIENT"),
+    Slot("COLOR", "line-color", Form.COLOR),
+    Slot("OPACITY", "line-opacity", hides=True),
+    Slot("WIDTH", "line-width", hides=True),
+    Slot("WHOLE_ZOOM_WIDTH", "line-width", whole_zoom=True),
+    Slot("GAP_WIDTH", "line-gap-width"),
+    Slot("OFFSET", "line-offset"),
+    Slot("BLUR", "line-blur"),
+    Slot("DASHES", "line-dasharray", Form.RECT, Pictures.dashes, whole_zoom=True),
+    Slot("DASH_PERIOD", "line-dasharray", convert=lambda _, lengths: sum(lengths or ()), whole_zoom=True),
+    *pattern_slots("line"),
+    *translate_slots("line"),
+)
+_FLAGS = ("RIGHT_SIDE", "FAR_END", "ROUND_START", "ROUND_END", "ROUND_DASHES", "FLAG_BITS")
+_CONSTANTS = {name: getattr(line, name) for name in _FLAGS} | {"UNIT": float(line.UNIT)}
+_LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS)
+_GRADIENT_ROWS = 128
+"""32,768 steps, so that the steps of a gradient along a route stay sharp close up."""
+
+
+class Line(MeshLayer):
+    slots = _SLOTS
+
+    def make_recipe(self, buffer: float) -> Recipe:
+        layout = tuple(
+            self.layer.layout[f"line-{name}"] for name in ("join", "cap", "miter-limit", "round-limit")
+        )
+        return Recipe(self.selection, line.line_mesh, (any(self._textures()),), layout, buffer)
+
+    def reach(self, zoom: float) -> float:
+        width, gap, offset, shift = (
+            self.extent(f"line-{it}", zoom) for it in ("width", "gap-width", "offset", "translate")
+        )
+        # A mitered corner reaches twice as far as the line's edge.
+        return (2 * width + gap if gap else width) + 2 * offset + shift
+
+    def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
+        patterned, dashed, graded = self._textures()
+        return (variant(_LINE, PATTERNED=patterned, DASHED=dashed, GRADED=graded, VARYING=self.paint.mask),)
+
+    def block(self, zoom: float) -> Floats:
+        block = self.paint.block(zoom)
+        if (gradient := self.layer.paint["line-gradient"]).is_set:
+            block[0] = self.pictures.ramp(gradient, _GRADIENT_ROWS)
+        return block
+
+    def _textures(self) -> tuple[bool, bool, bool]:
+        """Whether it has a pattern, dashes and a gradient. A pattern overrules the other two."""
+        paint = self.layer.paint
+        if paint["line-pattern"].is_set:
+            return True, False, False
+        return False, paint["line-dasharray"].is_set, paint["line-gradient"].is_set

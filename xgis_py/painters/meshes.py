@@ -1,0 +1,147 @@
+"""Paints every layer type that is tessellated from features. kinds/ says how they differ."""
+
+import functools
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.cover import cover
+from xgis_py.geo.tile import TileID
+from xgis_py.painters.kinds import KINDS
+from xgis_py.painters.kinds.kind import MeshLayer
+from xgis_py.painters.laid_tile import LISTS, LaidTile, Plan
+from xgis_py.painters.pictures import Pictures
+from xgis_py.painters.stage import Batch, Drawable, Stage, place
+from xgis_py.sources.source import FeatureSource
+from xgis_py.style.layer import Layer
+from xgis_py.tiles.cache import Cache
+from xgis_py.tiles.content import Content, serves
+from xgis_py.tiles.jobs import Job, Jobs
+from xgis_py.tiles.layout import Delivery, Order, lay_out
+
+_GPU_BYTES = 96 << 20
+
+
+class _Reach(NamedTuple):
+    """Layers with the same one draw from the same tiles."""
+
+    source: FeatureSource
+    margin: float
+
+
+class _View(NamedTuple):
+    layers: Sequence[Layer]
+    camera: Camera
+    plans: dict[_Reach, Plan]
+
+
+class MeshPainter:
+    types = KINDS.keys()
+
+    def __init__(self, stage: Stage, content: Content, pictures: Pictures) -> None:
+        self._stage, self._content, self._pictures = stage, content, pictures
+        self._tiles: Cache[tuple[FeatureSource, TileID], LaidTile] = Cache(
+            _GPU_BYTES, lambda it: it.keep_only(())
+        )
+        self._layers: dict[Layer, MeshLayer] = {}
+        self._style_layers: Sequence[Layer] = ()
+        self._view: _View | None = None
+        self._sources: set[FeatureSource] = set()
+
+    def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
+        self._view = _View(layers, camera, self._plans(layers, camera.zoom))
+        jobs: dict[Hashable, Job] = {}
+        for reach, plan in self._view.plans.items():
+            for tile in _tiles_in_view(reach, camera):
+                tile, source = tile.wrapped(), reach.source
+                laid = self._tiles.obtain((source, tile), functools.partial(LaidTile, self._stage, tile.z))
+                if orders := laid.missing(plan):
+                    work = functools.partial(self._lay_out, source, tile, list(orders.values()), plan)
+                    jobs[reach, tile] = Job(
+                        work, functools.partial(laid.receive, plan, orders), self._content.is_remote(source)
+                    )
+        return jobs
+
+    def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
+        for reach, plan in self._view.plans.items() if self._view else ():
+            tiles = _tiles_in_view(reach, camera)
+            laid = (self._tiles.get((reach.source, tile.wrapped())) for tile in tiles)
+            tables = [tile.rows(plan) if tile else np.empty((0, 6)) for tile in laid]
+            if not tables:
+                continue
+            # Sort the rows of all tiles by layer, so that each layer's are one run of the draw table.
+            rows = np.concatenate(tables)
+            order = np.lexsort((rows[:, 1], rows[:, 0]))
+            rows, owners = rows[order], np.arange(len(tiles)).repeat([len(table) for table in tables])[order]
+            first = self._stage.add_draws(place(tiles, camera)[owners], rows[:, 2:])
+            starts = (rows[:, 0].searchsorted(np.arange(len(plan.layers) * LISTS + 1)) + first).tolist()
+            for position, layer in enumerate(plan.layers):
+                edges = starts[position * LISTS : (position + 1) * LISTS + 1]
+                if edges[0] < edges[-1]:
+                    yield self._drawable(layer, edges, camera.zoom)
+
+    def end_frame(self) -> None:
+        if stale := {source for source in self._sources if not self._content.is_current(source)}:
+            self._sources -= stale
+            self._tiles.discard(lambda key: key[0] in stale)
+        if self._style_layers is not self._content.style.layers:
+            self._style_layers = self._content.style.layers
+            if self._layers.keys() - set(self._style_layers):
+                self._layers = {it: self._layers[it] for it in self._style_layers if it in self._layers}
+                for tile in self._tiles.values():
+                    tile.keep_only(list(self._layers.values()))
+        self._tiles.trim()
+
+    def _plans(self, layers: Sequence[Layer], zoom: float) -> dict[_Reach, Plan]:
+        """The last frame's plans where they still hold: tiles keep their draws by plan."""
+        groups: dict[tuple[str, int], list[MeshLayer]] = {}
+        for layer in layers:
+            prepared = self._layers.get(layer) or self._prepare(layer)
+            if layer.source and not prepared.paint.hidden(zoom):
+                margin = prepared.margin(math.floor(zoom)) if prepared.anchored else 0
+                groups.setdefault((layer.source, margin), []).append(prepared)
+        plans = {}
+        for (name, margin), members in groups.items():
+            if isinstance(source := self._content.source(name), FeatureSource):
+                self._sources.add(source)
+                stateful = any(layer.paint.uses_state for layer in members)
+                new = Plan(
+                    tuple(members),
+                    self._content.states.snapshot(name) if stateful else None,
+                    self._pictures.version,
+                )
+                old = self._view and self._view.plans.get(_Reach(source, margin))
+                holds = (
+                    old
+                    and (old.layers, old.pictures) == (new.layers, new.pictures)
+                    and old.states is new.states
+                )
+                plans[_Reach(source, margin)] = old if old and holds else new
+        return plans
+
+    def _prepare(self, layer: Layer) -> MeshLayer:
+        self._content.check_source_layer(layer)
+        prepared = self._layers[layer] = KINDS[layer.type](layer, self._pictures)
+        return prepared
+
+    def _lay_out(
+        self, source: FeatureSource, tile: TileID, orders: Sequence[Order], plan: Plan
+    ) -> list[Delivery]:
+        return lay_out(
+            self._content.tile(source, tile), tile, orders, plan.states or {}, self._content.images
+        )
+
+    def _drawable(self, layer: MeshLayer, edges: Sequence[int], zoom: float) -> Drawable:
+        block = self._stage.add_block(layer.block(zoom).tobytes())
+        runs = zip(layer.pipelines(zoom), edges, edges[1:], strict=False)
+        batches = [
+            Batch(spec, block, start, end - start) for spec, start, end in runs if spec and start < end
+        ]
+        return layer.drawable(self._stage, batches, zoom)
+
+
+def _tiles_in_view(reach: _Reach, camera: Camera) -> list[TileID]:
+    return [tile for tile in cover(camera, reach.margin) if serves(reach.source, tile)]

@@ -1,0 +1,31 @@
+"""The square that backgrounds and rasters are drawn on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.tile import TileID
+from xgis_py.geometry.fill import FILL_VERTEX
+from xgis_py.painters.stage import Stage, place
+from xgis_py.table.geometry import EXTENT
+
+_OVERHANG = EXTENT / 256
+
+
+class Squares:
+    def __init__(self, stage: Stage) -> None:
+        self._stage = stage
+        sides = ((-_OVERHANG, EXTENT + _OVERHANG), (0, EXTENT))
+        corners = np.array([((x, y), 0) for side in sides for y in side for x in side], FILL_VERTEX)
+        _, (base, first) = stage.geometry.put_all([corners, np.array([0, 1, 2, 2, 1, 3], np.int32)])
+        self._overhanging, self._exact = (6, first, base, 0), (6, first, base + 4, 0)
+
+    def over_tiles(self, tiles: Sequence[TileID], camera: Camera) -> int:
+        """Add a draw for each tile, and return the first. Squares overhang, for clipping to decide."""
+        return self._stage.add_draws(place(tiles, camera), np.tile(self._overhanging, (len(tiles), 1)))
+
+    def unclipped(self) -> int:
+        """Add a draw for a square that its shader places."""
+        everywhere = np.array([[0, 0, 1, 0, -1e30, -1e30, 1e30, 1e30]], np.float32)
+        return self._stage.add_draws(everywhere, np.array([self._exact]))

@@ -1,0 +1,207 @@
+"""The buffers that all painters share, and the tables that they fill for each frame.
+
+Geometry stays on the GPU from frame to frame. A frame adds one block of paint values for each layer, and
+one row of the draw table for each piece of geometry, and sends them in a single upload. Drawing a layer
+then takes the same few calls however many tiles it has.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import wgpu
+from numpy.typing import NDArray
+from wgpu.backends.wgpu_native.extras import multi_draw_indexed_indirect
+
+from xgis_py.frame.context import Scope
+from xgis_py.frame.scene import Technique
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.tile import TileID
+from xgis_py.gpu.arena import Arena
+from xgis_py.gpu.atlas import Atlas
+from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.pipeline import Binding, PipelineSpec
+from xgis_py.gpu.structs import VertexLayout
+from xgis_py.table.arrays import Doubles, Floats, Words
+from xgis_py.table.geometry import EXTENT
+
+FRAME = np.dtype(
+    [
+        ("ground_to_clip", "f4", (4, 4)),
+        ("pixel_to_ground", "f4", (3, 4)),
+        ("center_digits", "f4", (2, 4)),  # the centre in pixels at the whole zoom, in base 256
+        ("size", "f4", 2),  # logical pixels
+        ("pixels", "f4", 2),
+        ("screen_right", "f4", 2),  # as a direction on the ground
+        ("atlas_size", "f4", 2),
+        ("pixel_ratio", "f4"),
+        ("distance", "f4"),
+        ("magnification", "f4"),  # of the whole zoom below
+        ("pixels_per_metre", "f4"),
+    ]
+)
+DRAW = VertexLayout(
+    "Draw",
+    np.dtype(
+        [
+            ("place", "f4", 4),  # the tile's corner, ground pixels per tile unit, levels above the camera's
+            ("bounds", "f4", 4),
+            ("first_cell", "u4"),
+        ]
+    ),
+    per_instance=True,
+)
+SHARED_BINDINGS = (
+    (Binding.UNIFORM, Binding.STORAGE, Binding.TEXTURE, Binding.SAMPLER),
+    (Binding.DYNAMIC_UNIFORM,),
+)
+BLOCK_BYTES = 256
+_COMMAND_BYTES = 20
+
+
+class Batch(NamedTuple):
+    """Rows of the draw table that go through one pipeline with one block of paint values."""
+
+    spec: PipelineSpec
+    block: int
+    first: int
+    count: int  # type: ignore[assignment]
+    textures: wgpu.GPUBindGroup | None = None
+
+
+@dataclass(slots=True)
+class Drawable:
+    """A layer's batches. It is the frame's SceneLayer."""
+
+    id: str
+    stage: "Stage"
+    batches: Sequence[Batch]
+    home: str = "opaque"
+    uses_depth: bool = False
+    technique: Technique | None = None
+
+    def draw(self, scope: Scope) -> None:
+        self.stage.draw(scope, self.batches)
+
+
+class Stage:
+    """One map's geometry, per-feature paint, atlas and frame tables."""
+
+    def __init__(self, gpu: Gpu) -> None:
+        self.gpu = gpu
+        self.geometry = Arena(gpu, "geometry", wgpu.BufferUsage.VERTEX | wgpu.BufferUsage.INDEX)
+        self.cells = Arena(gpu, "per-feature paint", wgpu.BufferUsage.STORAGE)
+        self.atlas = Atlas(gpu)
+        self._tables: wgpu.GPUBuffer | None = None
+        self._bound: tuple[Any, ...] = ()
+        self.start_frame()
+
+    def start_frame(self) -> None:
+        self.atlas.start_frame()
+        self._blocks: list[bytes] = []
+        self._draws: list[Words] = []
+        self._commands: list[Words] = []
+        self._rows = 0
+        self.draw_calls = self.draws = self.primitives = 0
+
+    def add_block(self, block: bytes) -> int:
+        """Returns the offset to put in a Batch. The frame's own values take the first block."""
+        self._blocks.append(block)
+        return len(self._blocks) * BLOCK_BYTES
+
+    def add_draws(self, placements: Floats, pieces: NDArray[Any]) -> int:
+        """Add a row for each of `placements`, and return the first's number.
+
+        A piece is an index count, a first index, a base vertex and a first cell.
+        """
+        first, count = self._rows, len(pieces)
+        draws, commands = np.empty((count, 9), np.uint32), np.ones((count, 5), np.uint32)
+        draws[:, :8], draws[:, 8] = placements.view(np.uint32), pieces[:, 3]
+        commands[:, 0], commands[:, 2:4], commands[:, 4] = (
+            pieces[:, 0],
+            pieces[:, 1:3],
+            range(first, first + count),
+        )
+        self._draws.append(draws)
+        self._commands.append(commands)
+        self._rows += count
+        return first
+
+    def upload(self, camera: Camera) -> None:
+        """Send the frame's tables to the GPU. Call it after painting and before drawing."""
+        atlas = self.atlas.upload()
+        frame = _frame_values(camera, atlas.texture.size[:2]).tobytes().ljust(BLOCK_BYTES, b"\0")
+        data = b"".join([frame, *self._blocks, *self._draws, *self._commands])  # type: ignore[list-item]
+        self._draws_at = (len(self._blocks) + 1) * BLOCK_BYTES
+        self._commands_at = self._draws_at + self._rows * DRAW.dtype.itemsize
+        counts = np.concatenate([[0], *(commands[:, 0] for commands in self._commands)])
+        self._indices_before = counts.cumsum().tolist()
+        if self._tables is None or self._tables.size < len(data):
+            usage = wgpu.BufferUsage
+            usage = usage.UNIFORM | usage.VERTEX | usage.INDIRECT | usage.COPY_DST
+            self._tables = self.gpu.device.create_buffer(
+                label="tables", size=max(1 << 17, 2 * len(data)), usage=usage
+            )
+        self.gpu.queue.write_buffer(self._tables, 0, data)
+        if self._bound != (bound := (self._tables, self.cells.buffer, atlas)):
+            self._bound, block = bound, (self._tables, BLOCK_BYTES)
+            self._shared = self.gpu.bind_group(
+                SHARED_BINDINGS[0], block, self.cells.buffer, atlas, self.gpu.sampler()
+            )
+            self._paint = self.gpu.bind_group(SHARED_BINDINGS[1], block)
+
+    def draw(self, scope: Scope, batches: Sequence[Batch]) -> None:
+        encoder = scope.encoder
+        if scope.bound is not self:
+            scope.bound = self
+            encoder.set_bind_group(0, self._shared)
+            encoder.set_vertex_buffer(0, self.geometry.buffer)
+            encoder.set_vertex_buffer(1, self._tables, self._draws_at)
+            encoder.set_index_buffer(self.geometry.buffer, "uint32")
+        for spec, block, first, count, textures in batches:
+            hairlines = spec.topology == "line-list"
+            if hairlines and scope.layout.overdraw:
+                continue  # they only smooth an edge, and would count its pixels twice
+            scope.use(spec)
+            encoder.set_bind_group(1, self._paint, (block,))
+            if textures:
+                encoder.set_bind_group(2, textures)
+            multi_draw_indexed_indirect(
+                encoder, self._tables, offset=self._commands_at + first * _COMMAND_BYTES, count=count
+            )
+            indices = self._indices_before[first + count] - self._indices_before[first]
+            self.primitives += indices // (2 if hairlines else 3)
+            self.draws += count
+            self.draw_calls += 1
+
+
+def place(tiles: Sequence[TileID], camera: Camera) -> Floats:
+    """(tiles, 8): the `place` and `bounds` of each tile's rows in the draw table."""
+    ids = np.array(tiles, np.float64).reshape(-1, 3)
+    bounds = tile_bounds(ids, camera)
+    scale = camera.world_size / EXTENT / 2 ** ids[:, :1]
+    return np.concatenate(
+        [bounds[:, :2], scale, math.floor(camera.zoom) - ids[:, :1], bounds], 1, dtype=np.float32
+    )
+
+
+def tile_bounds(ids: Doubles, camera: Camera) -> Doubles:
+    """West, north, east and south in ground pixels. A shared border comes out the same to the last bit."""
+    corners = np.concatenate([ids[:, 1:], ids[:, 1:] + 1], 1) / 2 ** ids[:, :1]
+    return np.asarray((corners - camera.world_center * 2) * camera.world_size)
+
+
+def _frame_values(camera: Camera, atlas_size: tuple[int, int]) -> NDArray[Any]:
+    magnification = 2 ** (camera.zoom % 1)
+    pixel_to_ground = np.zeros((3, 4))
+    pixel_to_ground[:, :3] = (camera.screen_to_ground * [*np.divide(camera.size, camera.pixels), 1]).T
+    centers = (center * camera.world_size / magnification for center in camera.world_center)
+    digits = [
+        (center // 256**3, center // 256**2 % 256, center // 256 % 256, center % 256) for center in centers
+    ]
+    right = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
+    sizes = (camera.size, camera.pixels, right, atlas_size)
+    scales = (camera.pixel_ratio, camera.distance, magnification, camera.pixels_per_metre)
+    return np.array((camera.ground_to_clip.T, pixel_to_ground, digits, *sizes, *scales), FRAME)

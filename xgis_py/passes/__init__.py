@@ -1,0 +1,14 @@
+"""The fixed chain. Each pass is one file that exports one stateless singleton."""
+
+from xgis_py.frame.render_pass import RenderPass
+from xgis_py.passes.background import BACKGROUND
+from xgis_py.passes.opaque import OPAQUE
+from xgis_py.passes.overdraw_compose import OVERDRAW_COMPOSE
+from xgis_py.passes.points import POINTS
+
+CHAIN: tuple[RenderPass, ...] = (
+    BACKGROUND,
+    OPAQUE,
+    POINTS,
+    OVERDRAW_COMPOSE,
+)

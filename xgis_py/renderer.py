@@ -1,0 +1,144 @@
+"""The host: it keeps all that outlives a frame, has the painters fill the stage, and runs the loop."""
+
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+import wgpu
+
+from xgis_py.frame.context import FrameTargets
+from xgis_py.frame.loop import RenderLoop
+from xgis_py.frame.overdraw import COUNT_FORMAT
+from xgis_py.frame.scene import TRANSPARENT, arrange
+from xgis_py.geo.camera import Camera
+from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.pipeline import Binding
+from xgis_py.gpu.readback import Readback
+from xgis_py.gpu.target import RenderTarget, TargetSpec
+from xgis_py.painters.background import BackgroundPainter, clearing_color
+from xgis_py.painters.meshes import MeshPainter
+from xgis_py.painters.painter import Painter
+from xgis_py.painters.pictures import Pictures
+from xgis_py.painters.raster import RasterPainter
+from xgis_py.painters.squares import Squares
+from xgis_py.painters.stage import Stage
+from xgis_py.passes import CHAIN
+from xgis_py.style.layer import Layer
+from xgis_py.tiles.content import Content
+from xgis_py.tiles.jobs import Workers
+
+_IDLE_FRAMES = 8
+"""Frames after which a target or bind group that nobody has asked for is let go."""
+
+
+@dataclass(frozen=True)
+class FrameReport:
+    """What a frame did. Times are the CPU's, in milliseconds."""
+
+    passes: tuple[str, ...]
+    resolve_owner: str | None
+    scopes: tuple[str, ...]
+    """The GPU render passes that the passes opened."""
+    timings: dict[str, float]
+    """For `load` (fetching and laying out), `paint` (filling the tables), and recording each pass."""
+    draw_calls: int
+    draws: int
+    """Pieces of geometry. One call draws a layer's pieces in all tiles."""
+    primitives: int
+
+
+class Renderer:
+    def __init__(self, gpu: Gpu, content: Content) -> None:
+        self.gpu, self.content = gpu, content
+        self.loop = RenderLoop(gpu, CHAIN)
+        self.last_frame: FrameReport | None = None
+        self.readback = Readback(gpu)
+        self._workers = Workers()
+        self._stage = stage = Stage(gpu)
+        pictures, squares = Pictures(stage.atlas, content.images), Squares(stage)
+        self._painters: tuple[Painter, ...] = (
+            BackgroundPainter(stage, squares, pictures),
+            MeshPainter(stage, content, pictures),
+            RasterPainter(stage, content, squares, pictures),
+        )
+        self._painter_of = {kind: painter for painter in self._painters for kind in painter.types}
+        self._kept: dict[Hashable, tuple[Any, int]] = {}
+        self._frame = 0
+
+    def draw(self, camera: Camera, samples: int = 1, overdraw: bool = False) -> FrameTargets:
+        """Wait for all data, then submit one frame. The targets hold it until the next."""
+        started = time.perf_counter()
+        targets = self._targets(camera.pixels, samples, overdraw)
+        layers = self._visible_layers(camera)
+        clear = clearing_color(layers, camera)
+        layers = layers[1:] if clear else layers
+        work: dict[Painter, list[Layer]] = {painter: [] for painter in self._painters}
+        for layer in layers:
+            work[self._painter_of[layer.type]].append(layer)
+
+        self._stage.start_frame()
+        try:
+            self._load(work, camera)
+            loaded = time.perf_counter()
+            drawn = {it.id: it for painter, own in work.items() for it in painter.paint(own, camera)}
+            self._stage.upload(camera)
+            painted = time.perf_counter()
+            ordered = [drawn[layer.id] for layer in layers if layer.id in drawn]
+            scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)
+            passes, owner, scopes, pass_ms = self.loop.run(scene, targets, self, camera)
+        finally:
+            self._end_frame()
+        timings = {"load": (loaded - started) * 1e3, "paint": (painted - loaded) * 1e3} | pass_ms
+        counts = self._stage.draw_calls, self._stage.draws, self._stage.primitives
+        self.last_frame = FrameReport(passes, owner, scopes, timings, *counts)
+        return targets
+
+    def scratch(self, name: str, size: tuple[int, int], spec: TargetSpec) -> RenderTarget:
+        target: RenderTarget = self._keep((name, size, spec), lambda: RenderTarget(self.gpu, size, spec))
+        return target
+
+    def sampling(self, bindings: tuple[Binding, ...], *resources: object) -> wgpu.GPUBindGroup:
+        return self._keep((bindings, resources), lambda: self.gpu.bind_group(bindings, *resources))
+
+    def close(self) -> None:
+        self._workers.close()
+
+    def _visible_layers(self, camera: Camera) -> list[Layer]:
+        layers = self.content.style.layers
+        if unknown := sorted({layer.type for layer in layers if layer.visible} - self._painter_of.keys()):
+            self.content.reporter.warn(
+                f"xgis cannot draw {' or '.join(unknown)} layers yet, and leaves them out"
+            )
+        zoom = max(camera.zoom, 0)
+        return [layer for layer in layers if layer.shown_at(zoom) and layer.type in self._painter_of]
+
+    def _load(self, work: dict[Painter, list[Layer]], camera: Camera) -> None:
+        """Results can call for more work, as when an absent raster tile calls for its parent."""
+        tried: set[Hashable] = set()
+        while True:
+            wanted = [painter.request(layers, camera) for painter, layers in work.items()]
+            jobs = {key: job for some in wanted for key, job in some.items() if key not in tried}
+            if not jobs:
+                return
+            self._workers.complete(jobs, self.content.reporter)
+            tried.update(jobs)
+
+    def _targets(self, size: tuple[int, int], samples: int, overdraw: bool) -> FrameTargets:
+        if overdraw:
+            counts = self.scratch("counts", size, TargetSpec((COUNT_FORMAT,), depth=True))
+            return FrameTargets(counts, self.scratch("output", size, TargetSpec()))
+        main = self.scratch("main", size, TargetSpec(samples=samples, depth=True, samplable_depth=True))
+        return FrameTargets(main, main)
+
+    def _keep(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        thing = self._kept[key][0] if key in self._kept else make()
+        self._kept[key] = thing, self._frame
+        return thing
+
+    def _end_frame(self) -> None:
+        self._frame += 1
+        self._kept = {key: kept for key, kept in self._kept.items() if self._frame - kept[1] <= _IDLE_FRAMES}
+        for painter in self._painters:
+            painter.end_frame()
+        self.content.end_frame()

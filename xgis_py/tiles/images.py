@@ -1,0 +1,54 @@
+"""The named pictures that a style can use: its sprites, and those that the program adds."""
+
+import threading
+from collections.abc import Callable, Mapping
+
+from xgis_py.errors import Reporter, XgisError
+from xgis_py.sources.sprites import Image
+
+
+class Images:
+    """Sprites are fetched when a layer first asks for any image. Safe among threads."""
+
+    def __init__(self, reporter: Reporter) -> None:
+        self._reporter = reporter
+        self._added: dict[str, Image | None] = {}
+        self._load: Callable[[], Mapping[str, Image]] = dict
+        self._sprites: Mapping[str, Image] | None = None
+        self._lock = threading.Lock()
+        self.version = 0
+        """Changes whenever a name may have come to mean another picture."""
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.get(name) is not None
+
+    def get(self, name: str) -> Image | None:
+        return self._added[name] if name in self._added else self._loaded().get(name)
+
+    def require(self, name: str) -> Image | None:
+        """Like `get`, with a warning if there is no such image."""
+        image = self.get(name)
+        if image is None:
+            self._reporter.warn(f"the image {name!r} is not in the style's sprite, and has not been added")
+        return image
+
+    def put(self, name: str, image: Image | None) -> None:
+        """Add or replace an image. None removes it, even if it is in the sprite."""
+        self._added[name] = image
+        self.version += 1
+
+    def use_sprites(self, load: Callable[[], Mapping[str, Image]]) -> None:
+        with self._lock:
+            self._load, self._sprites = load, None
+            self._added = {name: image for name, image in self._added.items() if image}
+            self.version += 1
+
+    def _loaded(self) -> Mapping[str, Image]:
+        with self._lock:
+            if self._sprites is None:
+                try:
+                    self._sprites = self._load()
+                except XgisError as error:
+                    self._reporter.error(error)
+                    self._sprites = {}
+            return self._sprites

@@ -1,0 +1,151 @@
+"""Laying out a tile: a pure function from its tables and some layers to flat arrays."""
+
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.geometry.mesh import Mesh
+from xgis_py.style.context import Context
+from xgis_py.style.property import Filter, Property
+from xgis_py.table.arrays import Doubles, Ints
+from xgis_py.table.clip import zoom_in
+from xgis_py.table.column import Column
+from xgis_py.table.features import FeatureTable
+from xgis_py.table.geometry import EXTENT, Geometry
+from xgis_py.tiles.states import States
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """Which features of a source layer a style layer draws, and in what order."""
+
+    source_layer: str
+    filter: Filter | None
+    sort_key: Property | None
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.source_layer, self.filter and self.filter.key, self.sort_key and self.sort_key.key
+
+    @cached_property
+    def uses_zoom(self) -> bool:
+        return any(part is not None and part.uses_zoom for part in (self.filter, self.sort_key))
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    """All that decides a mesh. Layers whose recipes have the same `key` share one."""
+
+    selection: Selection
+    tessellate: Callable[..., Mesh]
+    """Called with the geometry, the features, `flags`, and a column for each of `layout`."""
+    flags: tuple[Hashable, ...] = ()
+    layout: tuple[Property, ...] = ()
+    buffer: float = 0
+    """Pixels round the tile whose geometry can reach into it."""
+
+    @cached_property
+    def key(self) -> Hashable:
+        return self.selection.key, self.tessellate, self.flags, *(it.key for it in self.layout), self.buffer
+
+
+class Order(NamedTuple):
+    """What one layer still lacks in a tile."""
+
+    recipe: Recipe
+    needs_mesh: bool
+    paint: tuple[Property, ...]
+    """Properties to evaluate for each feature of the mesh."""
+
+
+class Delivery(NamedTuple):
+    """The answer to an Order."""
+
+    count: int  # type: ignore[assignment]
+    mesh: Mesh | None = None
+    sort_keys: Doubles | None = None
+    paint: tuple[tuple[Column, Column], ...] = ()
+    """Each property at the tile's zoom and at the next, for the shader to blend."""
+
+
+class Chosen(NamedTuple):
+    features: Ints
+    sort_keys: Doubles | None
+
+
+@dataclass
+class SourceTile:
+    """A loaded tile. It remembers what was selected from it, for all the deeper tiles that it serves."""
+
+    tables: Mapping[str, FeatureTable] | None
+    chosen: dict[Hashable, Chosen] = field(default_factory=dict)
+
+    @property
+    def nbytes(self) -> int:
+        chosen = sum(it.features.nbytes + 256 for it in list(self.chosen.values()))
+        return chosen + getattr(self.tables, "nbytes", 0)
+
+    def choose(self, selection: Selection, context: Context) -> Chosen:
+        """The features that pass the filter, sorted. `context` is on the selection's source layer."""
+        key = selection.key, selection.uses_zoom and context.zoom
+        if (chosen := self.chosen.get(key)) is None:
+            passed = selection.filter.evaluate(context) if selection.filter else np.ones(context.count, bool)
+            features, keys = passed.nonzero()[0].astype(np.int32), None
+            if selection.sort_key and len(features):
+                keys = selection.sort_key.evaluate(context.select(features)).dense(len(features))
+                keys = np.nan_to_num(keys.astype(np.float64))
+                order = keys.argsort(kind="stable")
+                features, keys = features[order], keys[order]
+            chosen = self.chosen[key] = Chosen(features, keys)
+        return chosen
+
+
+class _Cut(NamedTuple):
+    geometry: Geometry
+    present: Any
+
+
+def lay_out(
+    source: SourceTile, tile: TileID, orders: Sequence[Order], states: States, images: Container[str]
+) -> list[Delivery]:
+    """`tile` is the source's own, or one of its descendants when the map is zoomed past the data."""
+    contexts: dict[str, Context] = {}
+    cuts: dict[tuple[str, float], _Cut] = {}
+    deliveries = []
+    for recipe, needs_mesh, paint in orders:
+        name = recipe.selection.source_layer
+        table = source.tables.get(name) if source.tables else None
+        if table is None:
+            deliveries.append(Delivery(0))
+            continue
+        if name not in contexts:
+            contexts[name] = Context(tile.z, table, states=states.get(name), images=images)
+        features, keys = source.choose(recipe.selection, contexts[name])
+        geometry = table.geometry
+        if len(features) and tile != table.tile:
+            if (name, recipe.buffer) not in cuts:
+                geometry = zoom_in(table, tile, recipe.buffer * EXTENT / TILE_SIZE)
+                cuts[name, recipe.buffer] = _Cut(geometry, geometry.parts[1:] > geometry.parts[:-1])
+            geometry, present = cuts[name, recipe.buffer]
+            kept = present[features]
+            features, keys = features[kept], keys if keys is None else keys[kept]
+        if not len(features):
+            deliveries.append(Delivery(0))
+            continue
+        context, mesh = contexts[name].select(features), None
+        if needs_mesh:
+            layout = (it.evaluate(context) for it in recipe.layout)
+            mesh = recipe.tessellate(geometry, features, *recipe.flags, *layout)
+        deliveries.append(
+            Delivery(len(features), mesh, keys, tuple(_at_both_zooms(it, context) for it in paint))
+        )
+    return deliveries
+
+
+def _at_both_zooms(paint: Property, context: Context) -> tuple[Column, Column]:
+    lower = paint.evaluate(context)
+    return lower, paint.evaluate(context.at_zoom(context.zoom + 1)) if paint.uses_zoom else lower
