@@ -16,7 +16,7 @@ lint: venv
 	$(BIN)/lint-imports
 
 conformance: venv driver
-	$(BIN)/python tests/conformance/run.py --known tests/conformance/known_failures.txt
+	$(BIN)/python tests/conformance/run.py --known tests/conformance/known_failures
 
 venv driver:
 	@sh scripts/setup.sh $@

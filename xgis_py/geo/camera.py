@@ -46,6 +46,8 @@ class Camera:
     fov: float = DEFAULT_FOV
     perspective: bool = True
     """False looks straight down from infinitely far, so that tall things line up from tile to tile."""
+    seamless: bool = False
+    """The picture is cut into tiles, so nothing in it may depend on where its edges are."""
 
     def project(self, lonlat: ArrayLike) -> Doubles:
         """(..., 2) degrees to screen pixels. NaN for a place behind the camera."""

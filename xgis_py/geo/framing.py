@@ -99,7 +99,7 @@ def over_tile(tile: TileID, size: int, pixel_ratio: float) -> Camera:
     """The straight-down view that shows exactly `tile`, `size` logical pixels wide."""
     if not (0 <= tile.z <= MAX_ZOOM - 1 and 0 <= tile.x < 2**tile.z and 0 <= tile.y < 2**tile.z):
         raise XgisError(f"there is no tile {tile}: z is 0 to {MAX_ZOOM - 1}, and x and y are below 2**z")
-    camera = moved(Camera((1, 1), pixel_ratio, perspective=False), size=(size, size))
+    camera = moved(Camera((1, 1), pixel_ratio, perspective=False, seamless=True), size=(size, size))
     center = to_lonlat(((tile.x + 0.5) / 2**tile.z, (tile.y + 0.5) / 2**tile.z))
     return moved(camera, center=center, zoom=tile.z + math.log2(size / TILE_SIZE))
 
