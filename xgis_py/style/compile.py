@@ -8,7 +8,7 @@ from typing import Any
 from xgis_py.style.expression.call import ExpressionError
 from xgis_py.style.expression.node import HAS_ZOOM_CURVE, READS_FEATURE, READS_ZOOM, Node, literal
 from xgis_py.style.expression.operators.curves import Easing
-from xgis_py.style.expression.parser import Parser, is_expression
+from xgis_py.style.expression.parser import MAX_DEPTH, TOO_DEEP, Parser, is_expression
 from xgis_py.style.expression.types import BOOLEAN, field_type
 from xgis_py.style.legacy.filters import convert_filter, is_legacy_filter
 from xgis_py.style.legacy.functions import constant, convert_function, is_composite
@@ -32,6 +32,8 @@ def compile_property(field: Field, json: Any, global_state: Mapping[str, Any] = 
         return Property(field, constant(json, field, tokens=True), default)
     parser = Parser(global_state)
     node = parser.root(json, field_type(field))
+    if parser.variables_read & HAS_ZOOM_CURVE:
+        raise ExpressionError('a "step" or "interpolate" of ["zoom"] must be outermost, not in a variable')
     _check_inputs(node, field)
     return Property(field, node, default, parser.globals)
 
@@ -39,7 +41,10 @@ def compile_property(field: Field, json: Any, global_state: Mapping[str, Any] = 
 def compile_filter(json: Any, global_state: Mapping[str, Any] = _NO_STATE) -> Filter:
     """A legacy filter must have been checked. A bad expression raises ExpressionError."""
     if is_legacy_filter(json):
-        return Filter(convert_filter(json), ())
+        node = convert_filter(json)
+        if node.depth > MAX_DEPTH:
+            raise ExpressionError(TOO_DEEP)
+        return Filter(node, ())
     parser = Parser(global_state)
     compiled = Filter(parser.root(json, BOOLEAN), parser.globals)
     if compiled.uses_state:

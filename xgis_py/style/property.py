@@ -22,7 +22,7 @@ from xgis_py.style.expression.node import (
 from xgis_py.style.expression.operators.branches import run_coalesce
 from xgis_py.style.expression.operators.curves import Curve, Easing, lerp
 from xgis_py.style.expression.operators.inputs import ZOOM
-from xgis_py.style.expression.types import BOOLEAN, COLOR, NULL, NUMBER, PADDING, VALUE
+from xgis_py.style.expression.types import BOOLEAN, COLOR, NUMBER, PADDING, VALUE
 from xgis_py.style.expression.values import ARRAYS, Image
 from xgis_py.style.spec import Field
 from xgis_py.table.arrays import Bools
@@ -76,14 +76,14 @@ class Property(_Compiled):
         """`default` is None for the default itself. `easing` replaces the zoom curve's own in `blend`."""
         super().__init__(node, global_names)
         self.is_set = default is not None
-        self._default = default._constant if default else None
+        self._default: Any = default._constant if default else None
         self._choices = field.values
         curve = zoom_curve(node)
         self.zoom_stops: tuple[float, ...] = curve.data.stops if curve else ()
         """The inputs of its zoom curve. A step's first is -inf."""
         self._easing = easing or (curve.data.easing if curve else None)
         self.key = (node, default.node if default else node, self._easing)
-        self._constant = None if node.reads else self._output_of(node)
+        self._constant: Any = None if node.reads else self._output_of(node)
         self._shortcut = self._scalar_curve() if curve is node else None
         self._latest: tuple[float, Any] = (math.nan, None)
 
@@ -149,7 +149,7 @@ class Property(_Compiled):
         """The value of a part of the expression that reads nothing."""
         if node.constant is None:
             return _first(self._finish(Context().evaluate(node)))
-        return self._output(node.value) if node.value == node.value or node.type == NULL else self._default
+        return self._output(node.value) if node.value == node.value else self._default
 
     def _scalar_curve(self) -> Callable[[float], Any] | None:
         """The usual zoom curve, whose outputs are literals, without the cost of arrays."""

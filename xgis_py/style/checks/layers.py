@@ -6,6 +6,7 @@ from typing import Any
 
 from xgis_py.style.checks.problems import suggestion
 from xgis_py.style.checks.properties import PropertyReader
+from xgis_py.style.checks.sources import SOURCE_TYPE
 from xgis_py.style.checks.values import ANYTHING, check_object
 from xgis_py.style.expression.values import describe
 from xgis_py.style.layer import Layer
@@ -13,7 +14,7 @@ from xgis_py.style.spec import SPEC
 
 _FIELDS = {**SPEC["layer"], "*": ANYTHING}
 _INHERITED = ("type", "source", "source-layer", "minzoom", "maxzoom", "filter", "layout")
-_SOURCE_TYPES = {
+_DRAWS_FROM = {
     "raster": ("raster", "image", "video"),
     "hillshade": ("raster-dem",),
     "color-relief": ("raster-dem",),
@@ -80,7 +81,9 @@ def _source_mismatch(json: dict[str, Any], sources: Mapping[str, Any]) -> str | 
     if name not in sources:
         return f"there is no source {describe(name)}{suggestion(name, sources)}"
     source = sources[name] if isinstance(sources[name], dict) else {}
-    found, allowed = source.get("type"), _SOURCE_TYPES.get(kind, ("vector", "geojson"))
+    found, allowed = source.get("type"), _DRAWS_FROM.get(kind, ("vector", "geojson"))
+    if found not in SOURCE_TYPE.values:
+        return None  # reported with the source
     if found not in allowed:
         return f"a {kind} layer needs a {' or '.join(allowed)} source, which {describe(name)} is not"
     if found == "vector" and not json.get("source-layer"):

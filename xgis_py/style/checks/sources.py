@@ -9,7 +9,7 @@ from xgis_py.style.expression.node import READS_STATE, READS_ZOOM
 from xgis_py.style.expression.parser import Parser
 from xgis_py.style.spec import SPEC, Field
 
-_TYPE = Field("enum", values=("vector", "raster", "raster-dem", "geojson", "video", "image"))
+SOURCE_TYPE = Field("enum", values=("vector", "raster", "raster-dem", "geojson", "video", "image"))
 
 
 def check_source(reader: PropertyReader, path: str, source: Any) -> None:
@@ -20,8 +20,8 @@ def check_source(reader: PropertyReader, path: str, source: Any) -> None:
         reader.error(path, '"type" is missing')
     elif kind == "canvas":
         reader.error(path, "a canvas source exists only in a browser")
-    elif kind not in _TYPE.values:
-        check_value(reader, f"{path}.type", kind, _TYPE)
+    elif kind not in SOURCE_TYPE.values:
+        check_value(reader, f"{path}.type", kind, SOURCE_TYPE)
     else:
         check_object(reader, path, source, SPEC["source_" + kind.replace("-", "_")])
     if kind == "geojson":

@@ -20,10 +20,11 @@ from xgis_py.style.expression.operators import (
     text,
     variables,
 )
-from xgis_py.style.expression.types import Type
+from xgis_py.style.expression.types import STRING, Type
 from xgis_py.style.expression.values import describe, frozen
 
 MAX_DEPTH = 128
+TOO_DEEP = f"the expression is nested more than {MAX_DEPTH} levels deep"
 
 FORMS: dict[str, Form] = {
     **arithmetic.FORMS,
@@ -45,22 +46,28 @@ def is_expression(json: Any) -> bool:
 
 
 class Parser:
-    """Parses the expressions of one property. Global state is bound here, and `globals` has the names read."""
+    """Parses the expression of one property, binding global state into it."""
 
     def __init__(self, global_state: Mapping[str, Any]) -> None:
         self.global_state = global_state
         self.globals: set[str] = set()
+        """The global state that was read."""
+        self.variables_read = 0
+        """What the variables depend on, used or not, as `Node.reads`."""
 
     def root(self, json: Any, expected: Type | None) -> Node:
         """Raises ExpressionError."""
-        return self.parse(Call(json, expected, (), {}, self))
+        call = Call(json, expected, (), {}, self)
+        if expected == STRING:  # only here is any value taken as its text
+            return self._fold(conversions.coercion(self.parse(call, convert=False), STRING), call)
+        return self.parse(call)
 
     def parse(self, call: Call, convert: bool = True) -> Node:
         json, expected = call.json, call.expected
         if json is None or isinstance(json, str | int | float):
             node = literal(frozen(json))
         elif len(call.path) > MAX_DEPTH or (node := _form(call)(call)).depth > MAX_DEPTH:
-            raise ExpressionError(f"the expression is nested more than {MAX_DEPTH} levels deep")
+            raise ExpressionError(TOO_DEEP)
         else:
             node = self._fold(node, call)
         if expected is None or expected.accepts(node.type):

@@ -60,14 +60,14 @@ def within(table: FeatureTable, areas: Sequence[Shape]) -> Bools:
             inside[rows] = (_ray_hits(a, starts, ends).sum(axis=1) % 2 == 1) & ~leaves
         whole_part = np.bincount(vertices.part, ~inside, len(geometry.points)) == 0
         placed |= np.where(vertices.kind == LINE, whole_part[vertices.part], inside)
-    count = len(table)
-    return (np.bincount(vertices.feature, ~placed, count) == 0) & (
-        np.bincount(vertices.feature, None, count) > 0
-    )
+    passed = np.zeros(len(table), np.bool_)
+    passed[vertices.feature] = True
+    passed[vertices.feature[~placed]] = False
+    return passed
 
 
 def distances(table: FeatureTable, shapes: Sequence[Shape]) -> Doubles:
-    """Metres from each feature to the nearest shape, on a plane that fits the Earth at the feature's start."""
+    """Metres from each feature to the nearest shape, on a plane that fits the Earth where it starts."""
     geometry, tile = table.geometry, table.tile.wrapped()
     vertices = _vertices(geometry)
     points = _complex(to_lonlat((geometry.xy / EXTENT + (tile.x, tile.y)) / (1 << tile.z)))

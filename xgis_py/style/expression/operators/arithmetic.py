@@ -46,11 +46,11 @@ def _rgba(call: Call) -> Node:
 
 def _run_rgba(node: Node, context: Context) -> Batch:
     colors = over_arrays(_stack_channels, list(map(context.evaluate, node.args)))
-    return refuse(colors, ~((colors.values >= 0) & (colors.values <= 1)).all(axis=1))
+    return refuse(colors, np.count_nonzero(colors.values.clip(0, 1) != colors.values, axis=1) > 0)
 
 
 def _stack_channels(*channels: Array) -> Array:
-    return np.stack(np.broadcast_arrays(*channels), axis=1) / np.array([255, 255, 255, 1])
+    return np.asarray(np.stack(np.broadcast_arrays(*channels), axis=1) / (255, 255, 255, 1))
 
 
 _UNARY: dict[str, Callable[[Array], Array]] = {

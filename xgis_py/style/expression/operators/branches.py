@@ -186,9 +186,9 @@ def _run_succeeds(node: Node, context: Context) -> Batch:
     if batches[0].failed is None:
         return Batch(np.ones(1, np.bool_))
     flags = [_failures(batch) for batch in batches]
-    (attempt, *given), codes = align(flags)
-    failed = np.broadcast_to(given[0].values, attempt.values.shape) if given else None
-    return Batch(~attempt.values, codes, failed)
+    aligned, codes = align(flags)
+    attempt, *given = np.broadcast_arrays(*(flag.values for flag in aligned))
+    return Batch(~attempt, codes, given[0] if given else None)
 
 
 def _failures(batch: Batch) -> Batch:

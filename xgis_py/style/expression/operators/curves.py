@@ -86,7 +86,8 @@ def _stops(call: Call) -> tuple[float, ...]:
 
 
 def _easing(call: Call) -> Easing:
-    name, *numbers = call.json[1] if isinstance(call.json[1], list) and call.json[1] else [None]
+    given: list[Any] = call.json[1] if isinstance(call.json[1], list) and call.json[1] else [None]
+    name, *numbers = given
     if name == "linear":
         return Easing()
     if name == "exponential":

@@ -67,7 +67,7 @@ def _run_geometry_type(node: Node, context: Context) -> Batch:
     """A multi-geometry has the type of its members."""
     if context.table is None:
         return Batch(_GEOMETRY_TYPES[:1])
-    return Batch(_GEOMETRY_TYPES, context.table.geometry.kinds)
+    return Batch(_GEOMETRY_TYPES, context.table.geometry.kinds.astype(np.int32))
 
 
 def _run_properties(node: Node, context: Context) -> Batch:

@@ -105,7 +105,7 @@ def _format_number(
         most = max(usual[1], least)
     if not 0 <= least <= most <= 100:
         raise NoValueError
-    group, point = _SEPARATORS.get(_language(locale), ",.")
+    group, point = tuple(_SEPARATORS.get(_language(locale), ",."))
     text = _digits(abs(number), int(least), int(most)).translate({ord(","): group, ord("."): point})
     if currency and point == ",":
         text += "\xa0" + _CURRENCIES.get(currency, currency)

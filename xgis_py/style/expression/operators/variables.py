@@ -6,7 +6,10 @@ import re
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.node import Node, failing, literal, per_value
 from xgis_py.style.expression.types import STRING, VALUE, array
-from xgis_py.style.expression.values import describe, frozen
+from xgis_py.style.expression.values import NoValueError, describe, frozen
+
+MAX_ARRAY_SIZE = 1 << 16
+"""Variables can double an array at every level, so building one stops here."""
 
 
 def _literal(call: Call) -> Node:
@@ -28,7 +31,13 @@ def _semiliteral(call: Call) -> Node:
 
 
 def _gather(*items: object) -> tuple[object, ...]:
+    if _size(items) > MAX_ARRAY_SIZE:
+        raise NoValueError
     return items
+
+
+def _size(value: object) -> int:
+    return 1 + sum(map(_size, value)) if isinstance(value, tuple) else 1
 
 
 def _let(call: Call) -> Node:
@@ -41,6 +50,7 @@ def _let(call: Call) -> Node:
                 f"a variable's name has only letters, digits and _, unlike {describe(name)}", index
             )
         scope[name] = call.arg(index + 1, None)
+        call.parser.variables_read |= scope[name].reads
     return call._replace(scope=scope).arg(last, call.expected)
 
 
