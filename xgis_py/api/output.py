@@ -1,6 +1,5 @@
 """Getting pictures out. Each call waits for all the data that it shows."""
 
-import operator
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +9,6 @@ from xgis_py.errors import XgisError
 from xgis_py.export.images import encode, image_format, write_whole
 from xgis_py.export.pixels import straight_rgba
 from xgis_py.geo.camera import Camera
-from xgis_py.geo.framing import over_tile
-from xgis_py.geo.tile import TileID
 from xgis_py.renderer import FrameReport
 from xgis_py.table.arrays import Bytes, Ints
 
@@ -60,12 +57,6 @@ class Output(MapBase):
         """Write a PNG, JPEG or WebP, by the suffix. If that fails, any earlier file is left as it was."""
         format = image_format(Path(path).suffix)
         write_whole(Path(path), encode(self.render(), format))
-
-    def render_tile(self, z: int, x: int, y: int, size: int = 512, format: str = "png") -> bytes:
-        """One XYZ tile, `size` logical pixels wide, as a file's bytes. The camera is left alone."""
-        format = image_format(format)
-        tile = TileID(*map(operator.index, (z, x, y)))
-        return encode(self._pixels(over_tile(tile, size, self._camera.pixel_ratio)), format)
 
     @guarded
     def overdraw_counts(self) -> Ints:

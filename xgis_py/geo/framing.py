@@ -95,13 +95,24 @@ def visible_bounds(camera: Camera) -> Bounds:
     return west, south, east, north
 
 
-def over_tile(tile: TileID, size: int, pixel_ratio: float) -> Camera:
-    """The straight-down view that shows exactly `tile`, `size` logical pixels wide."""
-    if not (0 <= tile.z <= MAX_ZOOM - 1 and 0 <= tile.x < 2**tile.z and 0 <= tile.y < 2**tile.z):
-        raise XgisError(f"there is no tile {tile}: z is 0 to {MAX_ZOOM - 1}, and x and y are below 2**z")
-    camera = moved(Camera((1, 1), pixel_ratio, perspective=False, seamless=True), size=(size, size))
-    center = to_lonlat(((tile.x + 0.5) / 2**tile.z, (tile.y + 0.5) / 2**tile.z))
-    return moved(camera, center=center, zoom=tile.z + math.log2(size / TILE_SIZE))
+def over_tile(tile: TileID, size: int, pixel_ratio: float, span: tuple[int, int] = (1, 1)) -> Camera:
+    """The straight-down view of exactly `span` columns and rows of tiles, from `tile` in the north-west.
+
+    Each is `size` logical pixels wide. The pixel ratio is rounded down to make that whole device pixels.
+    """
+    (z, x, y), (columns, rows) = tile, span
+    for it in (tile, TileID(z, x + columns - 1, y + rows - 1)):
+        if not (0 <= z <= MAX_ZOOM - 1 and 0 <= it.x < 2**z and 0 <= it.y < 2**z):
+            raise XgisError(f"there is no tile {it}: z is 0 to {MAX_ZOOM - 1}, and x and y are below 2**z")
+    ratio = tile_pixels(size, pixel_ratio) / size
+    camera = Camera((size * columns, size * rows), ratio, perspective=False, seamless=True)
+    center = to_lonlat(((x + columns / 2) / 2**z, (y + rows / 2) / 2**z))
+    return moved(camera, center=center, zoom=z + math.log2(size / TILE_SIZE))
+
+
+def tile_pixels(size: int, pixel_ratio: float) -> int:
+    """Device pixels across a tile that is `size` logical pixels wide."""
+    return moved(Camera((1, 1)), size=(size, size), pixel_ratio=pixel_ratio).pixels[0]
 
 
 def _numbers(values: Any, what: str, names: tuple[str, ...]) -> tuple[float, ...]:
