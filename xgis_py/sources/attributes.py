@@ -75,6 +75,6 @@ def column_of(values: Sequence[Any], codes: Ints | None) -> Column:
     types = set(map(type, values))
     if types == {bool}:
         return Column(np.array(values, bool), codes)
-    if types <= {float} or (types <= {int, float} and -(2**53) <= min(values) and max(values) <= 2**53):
+    if types <= {float} or (types <= {int, float} and min(values) >= -(2**53) and max(values) <= 2**53):
         return Column(np.array(values, np.float64), codes)
     return Column(np.fromiter(values, object, len(values)), codes)

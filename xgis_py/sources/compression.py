@@ -35,7 +35,7 @@ def _inflate(data: bytes, most: int) -> bytes | None:
     stream = isal_zlib.decompressobj(31 if data.startswith(b"\x1f\x8b") else 15)
     try:
         plain = stream.decompress(data, most)
-    except isal_zlib.error:
+    except isal_zlib.error:  # type: ignore[misc]  # Its stub declares an instance.
         return None
     return plain if stream.eof or len(plain) >= most else None
 

@@ -34,6 +34,8 @@ class Fetcher:
     def get(self, url: str, limit: int = RESOURCE_BYTES) -> bytes | None:
         """The content, or None if there is none. Raises SourceError if that cannot be found out."""
         url = resolve(url, None)
+        if url.startswith(("pmtiles://", "mbtiles://")):
+            raise SourceError(f"{redact(url)} is an archive, which only a tiled source can read")
         if is_remote(url):
             return self._request(url, limit=limit)[0] or None
         return (_read_data_url(url) if url.startswith("data:") else _read_file(url, limit)) or None

@@ -6,8 +6,9 @@ from typing import Any
 from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.limits import GEOJSON_BYTES, SOURCE_ZOOM
 from xgis_py.sources.fetch import Fetcher
+from xgis_py.sources.geojson.cluster_properties import Evaluate
 from xgis_py.sources.geojson.read import read_geojson
-from xgis_py.sources.geojson.source import GeoJSONSource, Keep
+from xgis_py.sources.geojson.source import GeoJSONSource, Keep, Styling
 from xgis_py.sources.source import FeatureSource, ImageSource, RasterSource, VectorSource, naming
 from xgis_py.sources.tilesets.open import open_tileset
 from xgis_py.sources.urls import redact, resolve, split_archive
@@ -24,11 +25,13 @@ def open_source(
     *,
     pixel_ratio: float = 1,
     keep: Keep | None = None,
+    evaluate: Evaluate | None = None,
     headers: Mapping[str, str] | None = None,
 ) -> Source:
     """Open a source that has passed the style's validation. This reads its metadata, or all its GeoJSON.
 
-    `base` is where the style is. `keep` filters GeoJSON. `headers` go to the hosts that `spec` names.
+    `base` is where the style is. `keep` filters GeoJSON, and `evaluate` serves its clusterProperties.
+    `headers` go to the hosts that `spec` names.
     """
     kind = spec.get("type")
     with naming(f"source {name!r}"):
@@ -48,10 +51,8 @@ def open_source(
         if isinstance(data, str):
             url = resolve(data, base)
             data, what = fetcher.require(url, GEOJSON_BYTES), redact(url)
-    what = f"source {name!r}: {what}"
-    if spec.get("cluster"):
-        reporter.warn(f"source {name!r}: clustering is not supported, so every point is drawn")
-    return GeoJSONSource(name, spec, *read_geojson(data, what, reporter, bool(spec.get("generateId"))), keep)
+    features = read_geojson(data, f"source {name!r}: {what}", reporter, bool(spec.get("generateId")))
+    return GeoJSONSource(name, spec, *features, Styling(reporter, keep, evaluate))
 
 
 def _open_tiled(

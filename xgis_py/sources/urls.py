@@ -17,7 +17,10 @@ def resolve(reference: str, base: str | None) -> str:
     Placeholders such as `{z}`, and a `pmtiles://` or `mbtiles://` prefix, are kept.
     """
     if archive := _ARCHIVE.match(reference):
-        return archive[0].lower() + resolve(reference[archive.end() :], base)
+        inner = reference[archive.end() :]
+        if _ARCHIVE.match(inner) or inner.startswith("data:"):
+            raise SourceError(f"{archive[0]} must be followed by a path or an HTTP URL")
+        return archive[0].lower() + resolve(inner, base)
     if is_remote(reference) or reference.startswith("data:"):
         return reference
     scheme, drive = _SCHEME.match(reference), _DRIVE.fullmatch(reference)
@@ -30,7 +33,9 @@ def resolve(reference: str, base: str | None) -> str:
         except ValueError:
             raise SourceError(f"{redact(reference)} is not a valid URL") from None
         if not is_remote(joined):
-            raise SourceError(f"{redact(base)} came over HTTP, so it may not read the local file {reference}")
+            raise SourceError(
+                f"{redact(base)} came over HTTP, so it may not read the local file {redact(reference)}"
+            )
         return joined
     if is_file_url:
         return resolve(unquote(re.sub(r"(?i)^file:(//(localhost(?=/))?)?", "", reference)), base)
@@ -66,7 +71,7 @@ def split_archive(url: str) -> tuple[str | None, str]:
     if prefix := _ARCHIVE.match(url):
         return prefix[1].lower(), url[prefix.end() :].removesuffix("/{z}/{x}/{y}")
     suffix = split_query(url)[0].rpartition(".")[2].lower()
-    return suffix if suffix in ("pmtiles", "mbtiles") else None, url
+    return suffix if suffix in ("pmtiles", "mbtiles") and not url.startswith("data:") else None, url
 
 
 def split_query(url: str) -> tuple[str, str]:

@@ -8,8 +8,9 @@ import numpy as np
 from xgis_py.geo.tile import TileID
 from xgis_py.kernel import kernel, subkernel
 from xgis_py.table.arrays import Bytes, Doubles, Floats, Ints
+from xgis_py.table.cut import Pieces, cut_line, cut_ring
 from xgis_py.table.features import FeatureTable
-from xgis_py.table.geometry import EXTENT, LINE, POINT, Geometry, shrink
+from xgis_py.table.geometry import EXTENT, LINE, POINT, Geometry, shrink, wide
 from xgis_py.table.survey import Survey, reverse, ring_area
 
 
@@ -23,15 +24,6 @@ class Window(NamedTuple):
     least_rank: float = 0.0  # ranked points under this are left out
     rounds: bool = False  # to whole tile units
     measures: bool = False  # take each line as uncut, and find its whole length
-
-
-class Pieces(NamedTuple):
-    """Clipped parts in tile units, laid out as in `Geometry`, and the feature that each came from."""
-
-    owners: Ints
-    points: Ints
-    xy: Doubles
-    along: Doubles
 
 
 def zoom_in(table: FeatureTable, tile: TileID, buffer: float) -> Geometry:
@@ -68,8 +60,10 @@ def clip(
     )
     ranks = np.empty(0, np.float32) if ranks is None else ranks
     count = _clip(geometry, survey, parts, window, ranks, np.empty((3 * longest + 1, 2)), out)
-    for array, rows in zip(out, (count, count + 1, out.points[count], count), strict=True):
-        shrink(array, rows)
+    shrink(out.owners, count)
+    shrink(out.points, count + 1)
+    shrink(out.xy, out.points[count])
+    shrink(out.along, count)
     return out
 
 
@@ -128,17 +122,17 @@ def _clip(
     """Fill `out` and return the number of pieces. `work` is (3 * longest part + 1, 2)."""
     kinds, _, points, xy, along = geometry
     low, high = -window.buffer, EXTENT + window.buffer
-    count, last_shell = np.int64(0), -1
+    count, last_shell = wide(0), -1
     out.points[0] = 0
     for part in parts:
         owner, shell = survey.owners[part], survey.shells[part]
         if shell != part and shell != last_shell:
             continue
         kind, whole = kinds[owner], _within(survey.boxes, part, window)
-        first, start = count, np.int64(out.points[count])
+        first, start = count, wide(out.points[count])
 
         # What needs no cutting goes straight to its place.
-        target, begin = (out.xy, start) if whole or kind == POINT else (work, np.int64(0))
+        target, begin = (out.xy, start) if whole or kind == POINT else (work, wide(0))
         end = begin
         for i in range(points[part], points[part + 1]):
             x, y = xy[i, 0] * window.scale - window.left, xy[i, 1] * window.scale - window.top
@@ -154,14 +148,14 @@ def _clip(
 
         length = 0.0
         if kind == LINE and not whole:
-            count, length = _cut_line(work, end, low, high, out, count)
+            count, length = cut_line(work, end, low, high, out, count)
         else:
             if kind == LINE and window.measures:
                 for i in range(start + 1, end):
                     length += math.hypot(out.xy[i, 0] - out.xy[i - 1, 0], out.xy[i, 1] - out.xy[i - 1, 1])
             elif kind != POINT and not whole:
-                middle = _cut_ring(work, (begin, end), np.int64(0), low, high, work, end)
-                end = _cut_ring(work, (end, middle), np.int64(1), low, high, out.xy, start)
+                middle = cut_ring(work, (begin, end), wide(0), low, high, work, end)
+                end = cut_ring(work, (end, middle), wide(1), low, high, out.xy, start)
             out.along[count, 0] = 0.0
             count += 1
             out.points[count] = end
@@ -182,61 +176,3 @@ def _clip(
             out.along[piece, 0] += along[part, 0] * window.scale
             out.along[piece, 1] = length if window.measures else along[part, 1] * window.scale
     return count
-
-
-@subkernel
-def _cut_line(
-    line: Doubles, size: int, low: float, high: float, out: Pieces, count: int
-) -> tuple[int, float]:
-    """Add the runs of `line[:size]` inside the square to `out`. Returns the new count and the length."""
-    length, running, end = 0.0, False, np.int64(out.points[count])
-    for i in range(1, size):
-        x, y = line[i - 1, 0], line[i - 1, 1]
-        dx, dy = line[i, 0] - x, line[i, 1] - y
-        enter, leave = 0.0, 1.0
-        for origin, step in ((x, dx), (y, dy)):
-            if step != 0:
-                a, b = (low - origin) / step, (high - origin) / step
-                enter, leave = max(enter, min(a, b)), min(leave, max(a, b))
-            elif origin < low or origin > high:
-                leave = -1.0
-        span = math.sqrt(dx * dx + dy * dy)
-        if enter < leave:
-            if not running:
-                out.xy[end, 0] = min(max(x + dx * enter, low), high)
-                out.xy[end, 1] = min(max(y + dy * enter, low), high)
-                out.along[count, 0] = length + span * enter
-                count, end = count + 1, end + 1
-            out.xy[end, 0] = min(max(x + dx * leave, low), high)
-            out.xy[end, 1] = min(max(y + dy * leave, low), high)
-            end += 1
-            out.points[count] = end
-        running = enter < leave and leave == 1.0
-        length += span
-    return count, length
-
-
-@subkernel
-def _cut_ring(
-    ring: Doubles, span: tuple[int, int], u: int, low: float, high: float, out: Doubles, start: int
-) -> int:
-    """Write the closed `ring[span]`, cut to `low .. high` on axis `u`, from `out[start]`.
-
-    Returns where it ends. Each edge gives at most two points.
-    """
-    v, end = 1 - u, start
-    for i in range(span[0], span[1] - 1):
-        a, b = ring[i, u], ring[i + 1, u]
-        if (a < low and b < low) or (a > high and b > high):
-            continue
-        enter, leave = min(max(a, low), high), min(max(b, low), high)
-        slope = (ring[i + 1, v] - ring[i, v]) / (b - a)
-        out[end, u], out[end, v] = enter, ring[i, v] if enter == a else ring[i, v] + (enter - a) * slope
-        end += 1
-        if leave != b and leave != enter:
-            out[end, u], out[end, v] = leave, ring[i, v] + (leave - a) * slope
-            end += 1
-    if end > start:
-        out[end, 0], out[end, 1] = out[start, 0], out[start, 1]
-        end += 1
-    return end

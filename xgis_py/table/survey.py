@@ -6,7 +6,7 @@ import numpy as np
 
 from xgis_py.kernel import kernel, subkernel
 from xgis_py.table.arrays import Bytes, Doubles, Ints
-from xgis_py.table.geometry import POLYGON, Geometry
+from xgis_py.table.geometry import POLYGON, Geometry, wide
 
 
 class Survey(NamedTuple):
@@ -51,7 +51,7 @@ def _survey(kinds: Bytes, parts: Ints, points: Ints, xy: Doubles, found: Survey)
     for feature in range(len(kinds)):
         outward, shell = 0, 0
         for part in range(parts[feature], parts[feature + 1]):
-            start, end = np.int64(points[part]), np.int64(points[part + 1])
+            start, end = wide(points[part]), wide(points[part + 1])
             west, north, east, south = np.inf, np.inf, -np.inf, -np.inf
             for i in range(start, end):
                 west, east = min(west, xy[i, 0]), max(east, xy[i, 0])

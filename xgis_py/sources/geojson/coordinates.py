@@ -5,7 +5,7 @@ import numpy as np
 from xgis_py.kernel import kernel, subkernel
 from xgis_py.sources.geojson.scan import CLOSE_ARRAY, COMMA, OPEN_ARRAY, SPACE
 from xgis_py.table.arrays import Bools, Bytes, Ints
-from xgis_py.table.geometry import LINE, POINT, POLYGON, Geometry
+from xgis_py.table.geometry import LINE, POINT, POLYGON, Geometry, wide
 
 KINDS = np.array([POINT, POINT, LINE, LINE, POLYGON, POLYGON], np.uint8)
 DEPTHS = np.array([1, 2, 2, 3, 3, 4], np.uint8)
@@ -48,14 +48,14 @@ def _number(text: Bytes, at: int) -> tuple[float, int]:
 def read_coordinates(text: Bytes, starts: Ints, depths: Bytes, out: Geometry, outer: Bools) -> int:
     """Read one feature from each of `starts`, in degrees. Returns the first that is malformed, or -1.
 
-    `out` has its kinds, and room for a point and a part per five bytes of text. Rings are closed, and
+    `out` has its kinds, and room for a point and a part per four bytes of text. Rings are closed, and
     `outer` marks each polygon's first. Values after a position's second are skipped.
     """
     kinds, parts, points, xy, _ = out
     count, size = 0, 0
     parts[0], points[0] = 0, 0
     for feature in range(len(kinds)):
-        at, kind, deepest = np.int64(starts[feature]), kinds[feature], np.int64(depths[feature])
+        at, kind, deepest = wide(starts[feature]), kinds[feature], wide(depths[feature])
         part_depth = 1 if kind == POINT else deepest - 1
         depth, axis, ring, has_shell = 0, 0, 0, False
         while 0 <= at < len(text):
@@ -91,7 +91,7 @@ def read_coordinates(text: Bytes, starts: Ints, depths: Bytes, out: Geometry, ou
                         outer[count] = ring == 0
                         count += 1
                         points[count] = size
-                    size, ring = np.int64(points[count]), ring + 1
+                    size, ring = wide(points[count]), ring + 1
                 depth -= 1
                 if depth <= 0:
                     break

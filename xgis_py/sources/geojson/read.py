@@ -92,7 +92,7 @@ def _encoded(data: object, what: str) -> bytes:
 
 def _read_shapes(text: Bytes, starts: Ints, types: Ints, rows: Ints, what: str) -> tuple[Geometry, Bools]:
     """Geometry in degrees, and which parts are outer rings."""
-    room = len(text) // len("[0,0]") + 2
+    room = len(text) // 4 + 2
     parts, points = np.empty(len(starts) + 1, np.int32), np.empty(room + 1, np.int32)
     out = Geometry(KINDS[types], parts, points, np.empty((room, 2)), np.empty((0, 2)))
     outer = np.empty(room, bool)

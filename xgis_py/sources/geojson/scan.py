@@ -11,6 +11,7 @@ import numpy as np
 
 from xgis_py.kernel import kernel, subkernel
 from xgis_py.table.arrays import Bytes, Ints
+from xgis_py.table.geometry import wide
 
 QUOTE, BACKSLASH, COMMA, COLON, SPACE = b'"\\,: '
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"
@@ -93,7 +94,7 @@ def value_end(text: Bytes, at: int) -> int:
 def find_objects(text: Bytes, at: int, objects: Ints) -> int:
     """Give each collection, feature and geometry a row of `objects`, in the order that they open.
 
-    Returns their number, or -1 if there are more than can be GeoJSON.
+    Returns their number, or -1 if the text cannot be GeoJSON.
     """
     count, current = 0, -1
     while at < len(text):
@@ -101,6 +102,10 @@ def find_objects(text: Bytes, at: int, objects: Ints) -> int:
         if byte == QUOTE and current >= 0:
             end = _string_end(text, at)
             key, at = _digest(text, at, end), _value_start(text, end)
+            while end < at and text[end] != COLON:
+                end += 1
+            if end == at:  # Not a key: a string stands where a feature or geometry should.
+                return -1
             if key == _FEATURES or key == _GEOMETRY or key == _GEOMETRIES:  # noqa: SIM109
                 continue
             end = value_end(text, at)
@@ -135,7 +140,7 @@ def find_members(text: Bytes, starts: Ints, owners: Ints, keys: Ints, values: In
     """List the members of the objects at `starts`: whose each is, and where its key and value start."""
     count = 0
     for owner in range(len(starts)):
-        at = np.int64(starts[owner])
+        at = wide(starts[owner])
         if at < 0 or at >= len(text) or text[at] != OPEN_OBJECT:
             continue
         at = _value_start(text, at + 1)
@@ -157,7 +162,7 @@ def gather_distinct(text: Bytes, starts: Ints, table: Ints, codes: Ints, offsets
     count, mask = 0, len(table) - 1
     offsets[0] = 0
     for row in range(len(starts)):
-        start, codes[row] = np.int64(starts[row]), -1
+        start, codes[row] = wide(starts[row]), -1
         if start < 0:
             continue
         size = value_end(text, start) - start

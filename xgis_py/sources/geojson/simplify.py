@@ -6,8 +6,11 @@ import numpy as np
 
 from xgis_py.kernel import kernel
 from xgis_py.table.arrays import Bools, Floats, Ints
-from xgis_py.table.geometry import POINT, POLYGON, Geometry
+from xgis_py.table.geometry import POINT, POLYGON, Geometry, wide
 from xgis_py.table.survey import reverse, ring_area
+
+_PASSES = 100
+"""How often a part's points may be measured before stretches are simply halved. Spirals get that far."""
 
 
 @kernel
@@ -17,7 +20,7 @@ def rewind(geometry: Geometry, outer: Bools) -> None:
     for feature in range(len(kinds)):
         if kinds[feature] == POLYGON:
             for part in range(parts[feature], parts[feature + 1]):
-                start, end = np.int64(points[part]), np.int64(points[part + 1])
+                start, end = wide(points[part]), wide(points[part + 1])
                 if (ring_area(xy, start, end) > 0) != outer[part]:
                     reverse(xy, start, end)
 
@@ -39,7 +42,7 @@ def _rank(geometry: Geometry, least: float, stack: Ints, ranks: Floats) -> None:
     kinds, parts, points, xy, _ = geometry
     for feature in range(len(kinds)):
         for part in range(parts[feature], parts[feature + 1]):
-            first, end = np.int64(points[part]), np.int64(points[part + 1])
+            first, end = wide(points[part]), wide(points[part + 1])
             if end - first < 2:
                 continue
             if kinds[feature] == POLYGON:
@@ -53,6 +56,7 @@ def _rank(geometry: Geometry, least: float, stack: Ints, ranks: Floats) -> None:
 
             # The stack has the ends of the stretches still to do; each starts where the last one ended.
             stack[0], height = end - 1, 1
+            budget = _PASSES * (end - first)
             while height:
                 last = stack[height - 1]
                 x, y = xy[first, 0], xy[first, 1]
@@ -63,11 +67,13 @@ def _rank(geometry: Geometry, least: float, stack: Ints, ranks: Floats) -> None:
                     px, py = xy[i, 0] - x, xy[i, 1] - y
                     t = min(max((px * dx + py * dy) * inverse, 0.0), 1.0)
                     distance = (px - t * dx) ** 2 + (py - t * dy) ** 2
-                    # Of equals, the one nearest the middle keeps a zigzag from taking quadratic time.
+                    # Of equals, the one nearest the middle keeps the splits of a zigzag even.
                     if distance > reach or (distance == reach and farthest >= 0 and i <= middle):
                         farthest, reach = i, distance
+                budget -= last - first
                 if farthest < 0:
-                    first, height = np.int64(last), height - 1
+                    first, height = wide(last), height - 1
                 else:
+                    farthest = farthest if budget > 0 else middle
                     ranks[farthest], stack[height] = min(reach, size), farthest
                     height += 1

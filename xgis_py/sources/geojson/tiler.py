@@ -1,6 +1,5 @@
 """Tiles cut on demand from features in world units, wherever those came from."""
 
-import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +15,7 @@ from xgis_py.table.survey import survey
 
 _INDEX_STEP = 3
 """Levels between the tiles whose lists of parts are remembered."""
+_INDEX_SIZE = 1024
 
 
 class Tiling(NamedTuple):
@@ -37,7 +37,7 @@ class Tiler:
         self._survey = survey(geometry)
         self._kept = None if kept is None else np.flatnonzero(kept[self._survey.owners]).astype(np.int32)
         self._ranks = rank_points(geometry, self._tolerance(tiling.maxzoom))
-        self._remembered = functools.lru_cache(256)(self._parts_in)
+        self._remembered: dict[TileID, Ints] = {}
 
     def cut(self, tile: TileID) -> FeatureTable | None:
         """The features that reach `tile` or its buffer, or None if none does."""
@@ -66,7 +66,12 @@ class Tiler:
         """Each search narrows an ancestor's, so deep tiles do not look through the whole dataset."""
         among = self._kept
         if tile.z:
-            among = self._remembered(tile.ancestor((tile.z - 1) // _INDEX_STEP * _INDEX_STEP))
+            ancestor = tile.ancestor((tile.z - 1) // _INDEX_STEP * _INDEX_STEP)
+            among = self._remembered.get(ancestor)
+            if among is None:
+                if len(self._remembered) > _INDEX_SIZE:
+                    self._remembered.clear()
+                among = self._remembered[ancestor] = self._parts_in(ancestor)
         return touching(self._survey, self._window(tile), among)
 
     def _window(self, tile: TileID) -> Window:

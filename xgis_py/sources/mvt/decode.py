@@ -5,7 +5,7 @@ import numpy as np
 from xgis_py.kernel import kernel
 from xgis_py.sources.mvt.protobuf import FIXED32, FIXED64, SIZED, VARINT, field, varint
 from xgis_py.table.arrays import Bytes, Doubles, Ints, Longs
-from xgis_py.table.geometry import POINT, POLYGON, Geometry
+from xgis_py.table.geometry import POINT, POLYGON, Geometry, wide
 
 MALFORMED, TOO_MANY = -1, -2
 
@@ -107,7 +107,7 @@ def decode_shapes(data: Bytes, index: Ints, scale: float, out: Geometry) -> int:
     count, size = 0, 0
     parts[0], points[0] = 0, 0
     for feature in range(len(kinds)):
-        at, end = np.int64(index[feature, SHAPE]), np.int64(index[feature, SHAPE + 1])
+        at, end = wide(index[feature, SHAPE]), wide(index[feature, SHAPE + 1])
         kind, first = kinds[feature], size  # `first` is where the open part starts
         x, y, command, repeats = 0, 0, 0, 0
         while True:
@@ -161,7 +161,7 @@ def find_property(data: Bytes, index: Ints, wanted: Bytes, slots: Ints, codes: I
     """
     count = 0
     for feature in range(len(index)):
-        at, end = np.int64(index[feature, TAGS]), np.int64(index[feature, TAGS + 1])
+        at, end = wide(index[feature, TAGS]), wide(index[feature, TAGS + 1])
         found = -1
         while at < end and found < 0:
             key, at = varint(data, at, end)
@@ -189,7 +189,7 @@ def read_values(data: Bytes, values: Ints, used: Longs, numbers: Doubles, raw: L
         raw[row, 0], raw[row, 1], raw[row, 2], numbers[row] = 0, 0, 0, 0.0
         if used[row] < 0:
             continue
-        at, end = np.int64(values[used[row], 0]), np.int64(values[used[row], 1])
+        at, end = wide(values[used[row], 0]), wide(values[used[row], 1])
         while at < end and raw[row, 0] == 0:
             key, value, at = field(data, at, end)
             if key == FLOAT:

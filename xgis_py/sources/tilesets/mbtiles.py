@@ -68,7 +68,9 @@ class MBTiles:
 
 def as_tilejson(rows: dict[str, Any]) -> dict[str, Any]:
     """MBTiles' metadata, in which every value is text, with the types that TileJSON gives it."""
-    metadata = {key: rows[key] for key in ("attribution", "format", "vector_layers") if key in rows}
+    metadata: dict[str, Any] = {
+        key: rows[key] for key in ("attribution", "format", "vector_layers") if key in rows
+    }
     for key, form in (("minzoom", "{}"), ("maxzoom", "{}"), ("bounds", "[{}]"), ("json", "{}")):
         with contextlib.suppress(KeyError, msgspec.DecodeError, RecursionError):
             value = rows[key]

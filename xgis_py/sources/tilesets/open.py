@@ -48,7 +48,8 @@ def open_tileset(
             tiles = tiles or [url]
         else:
             stated = _read_tilejson(url, fetcher)
-            tiles = tiles or [resolve(template, url) for template in stated.get("tiles", ())]
+            home = base if url.startswith("data:") else url
+            tiles = tiles or [resolve(template, home) for template in stated.get("tiles", ())]
     if not tiles:
         raise SourceError(f'{redact(url)} lists no "tiles"' if "url" in spec else 'it needs "url" or "tiles"')
 

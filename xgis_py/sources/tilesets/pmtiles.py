@@ -63,7 +63,7 @@ class PMTiles:
 def tile_number(tile: TileID) -> int:
     """The tile's place on the Hilbert curves of all levels, one after another."""
     z, x, y = tile
-    number = (4**z - 1) // 3
+    number = ((1 << 2 * z) - 1) // 3
     for bit in reversed(range(z)):
         east, south = x >> bit & 1, y >> bit & 1
         number += ((3 * east) ^ south) << 2 * bit

@@ -12,6 +12,7 @@ from xgis_py.sources.tilesets.mbtiles import as_tilejson
 from xgis_py.sources.urls import fill
 
 _EQUATOR = 2 * math.pi * 6378137  # metres, in EPSG:3857
+_SUFFIXES = (".pbf", ".mvt", ".gz", ".png", ".jpg", ".jpeg", ".webp")
 
 
 class Templates:
@@ -46,7 +47,8 @@ class Templates:
 
 def describe_folder(folder: Path, fetcher: Fetcher) -> dict[str, Any]:
     """The TileJSON of a z/x/y folder, from its metadata.json, if any, and from the files themselves."""
-    sample = next(folder.glob("[0-9]*/[0-9]*/[0-9]*.*"), None)
+    files = folder.glob("[0-9]*/[0-9]*/[0-9]*.*")
+    sample = next((file for file in files if file.suffix.lower() in _SUFFIXES), None)
     if sample is None:
         raise SourceError(f"the folder {folder} has no tiles named like z/x/y.pbf")
     zooms = [int(level.name) for level in folder.glob("[0-9]*") if level.name.isdecimal()] or [0]
@@ -54,4 +56,6 @@ def describe_folder(folder: Path, fetcher: Fetcher) -> dict[str, Any]:
     stated = fetcher.json(str(file)) if file.is_file() else {}
     template = str(folder / "{z}" / "{x}" / "{y}") + "".join(sample.suffixes)
     found = {"minzoom": min(zooms), "maxzoom": max(zooms), "tiles": [template]}
+    if (folder / "tilemapresource.xml").is_file():  # gdal2tiles writes this beside TMS tiles.
+        found["scheme"] = "tms"
     return as_tilejson(stated if isinstance(stated, dict) else {}) | found
