@@ -24,7 +24,7 @@ struct Varyings {
     @location(2) @interpolate(flat) widths: vec4f,
     // Across, before, beyond, and ground pixels to a screen pixel across the line.
     @location(3) place: vec4f,
-    // Ground pixels along the line, the share of its length, a repeat's length, and 1 for round dashes.
+    // Pixels along the line at the whole zoom, the share of its length, a repeat's length, and 1 for round dashes.
     @location(4) travel: vec4f,
     @location(5) @interpolate(flat) picture: vec4f,
 }
@@ -53,7 +53,7 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
     let to_other_end = -f32(in.span.y) * draw.place.z / max(outset, 1e-6) - reach;
     let round_ends = vec2f(flag(in, ROUND_START), flag(in, ROUND_END));
     let outside = mix(vec2f(reach, to_other_end), vec2f(to_other_end, reach), far_end) * round_ends;
-    out.place = vec4f(1.0 - 2.0 * flag(in, RIGHT_SIDE), outside, squeeze);
+    out.place = vec4f(2.0 * flag(in, LEFT_SIDE) - 1.0, outside, squeeze);
 
     let whole_width = number(WHOLE_ZOOM_WIDTH, feature);
     out.widths = vec4f(outset, inset, number(BLUR, feature) + 2.0 * fringe, whole_width);
@@ -69,8 +69,8 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
         out.picture = rect(DASHES, feature);
         period = number(DASH_PERIOD, feature) * whole_width;
     }
-    let overhang = reach * outset * mix(-round_ends.x, round_ends.y, far_end);
-    out.travel = vec4f(in.travel.x * draw.place.z + overhang, in.travel.y, period, flag(in, ROUND_DASHES));
+    let round_dashes = flag(in, ROUND_CAPS) * slots[MAY_ROUND_DASHES].x;
+    out.travel = vec4f(in.travel.x * draw.place.z / frame.magnification, in.travel.y, period, round_dashes);
     return out;
 }
 
@@ -81,13 +81,11 @@ fn flag(in: LineVertex, bit: u32) -> f32 {
 @fragment
 fn fragment(in: Varyings) -> Fragment {
     let outset = in.widths.x;
-    let outside = max(in.place.yz, vec2f(0.0));
-    let from_center = length(vec2f(in.place.x, max(outside.x, outside.y))) * outset;
+    let from_center = length(vec2f(in.place.x, max(max(in.place.y, in.place.z), 0.0))) * outset;
     let fade = in.widths.z * in.place.w;
     var color = in.color * saturate(min(from_center - in.widths.y + fade, outset - from_center) / fade);
 
-    // Round ends take the texture of the point that they are centred on.
-    let repeats = (in.travel.x + (outside.x - outside.y) * outset) / (frame.magnification * in.travel.z);
+    let repeats = in.travel.x / in.travel.z;
     if PATTERNED {
         // The picture is stretched over its one-texel border, as MapLibre does.
         let texel = in.picture.xy - 1.0 + vec2f(fract(repeats), in.place.x * 0.5 + 0.5) * (in.picture.zw + 2.0);
@@ -106,11 +104,15 @@ fn fragment(in: Varyings) -> Fragment {
 fn dash_coverage(in: Varyings, share: f32) -> f32 {
     let texel = read_ramp(in.picture, share);
     let dash = (texel.xz * 256.0 + texel.yw) * (255.0 * 3.0 / 65535.0) - 1.0;
-    var within = min(share - dash.x, dash.y - share) * in.travel.z;
+    // MapLibre draws a repeat from 256 samples, which puts each edge a little further along.
+    let late = share - 0.5 / 256.0;
+    let edges = vec2f(ceil(dash.x * 256.0 - 0.02), floor(dash.y * 256.0 + 1.02)) / 256.0;
+    var within = select(-1e3, min(share - edges.x, edges.y - share) * in.travel.z, dash.x < dash.y);
     if in.travel.w > 0.5 {
+        let along = min(late - dash.x, dash.y - late) * in.travel.z;
         let radius = in.widths.w / 2.0;
         let across = abs(in.place.x) * (radius + in.travel.z / 256.0);
-        within = select(radius - length(vec2f(within, across)), length(vec2f(within, radius - across)), within > 0.0);
+        within = select(radius - length(vec2f(along, across)), length(vec2f(along, radius - across)), along > 0.0);
     }
     let softness = 1.0 / frame.pixel_ratio;
     return smoothstep(-softness, softness, within);

@@ -64,19 +64,19 @@ class Viewing(MapBase):
     def _start_at(self, view: dict[str, Any]) -> None:
         """The user's numbers are taken as they are, with the style's for the rest."""
         if view["zoom"] is not None:
-            self._camera = self._style_camera()
+            self._camera = self._with_style_camera(Camera(self._camera.size, self._camera.pixel_ratio))
         if any(value is not None for value in view.values()):
             self.jump_to(**view)
 
     def _follow_style_camera(self) -> None:
         if not self._camera_is_users:
-            self._camera = framing.within_world(self._style_camera())
+            self._camera = framing.within_world(self._with_style_camera(self._camera))
 
-    def _style_camera(self) -> Camera:
-        root, blank = self._content.style.root, Camera(self._camera.size, self._camera.pixel_ratio)
+    def _with_style_camera(self, camera: Camera) -> Camera:
+        root = self._content.style.root
         center = root("center")
         angles = {name: root(name) for name in ("bearing", "pitch", "roll")}
-        return framing.moved(blank, center=center and center[:2], zoom=root("zoom"), **angles)
+        return framing.moved(camera, center=center and center[:2], zoom=root("zoom"), **angles)
 
 
 def _pairs(values: ArrayLike) -> Doubles:

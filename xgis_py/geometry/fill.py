@@ -14,14 +14,14 @@ from xgis_py.table.geometry import EXTENT, POINT, Geometry
 FILL_VERTEX = np.dtype([("position", "f4", 2), ("feature", "u4")])
 
 
-def fill_mesh(geometry: Geometry, features: Ints, outlined: bool) -> Mesh:
-    """Unless the layer is `outlined`, edges on the tile's border get no hairline: it would be a seam."""
+def fill_mesh(geometry: Geometry, features: Ints, borders: bool) -> Mesh:
+    """Edges on the tile's border get a hairline only with `borders`: on a cut, it would be a seam."""
     triangles, starts = triangulate(geometry, features)
     count = count_points(geometry, features)
     vertices, edges = np.empty(count, FILL_VERTEX), np.empty(2 * count, np.int32)
     indices = triangles.reshape(-1)
     _gather(geometry, features, indices, starts, vertices)
-    used = _outline(geometry, features, float(EXTENT // 512 * outlined), edges)
+    used = _outline(geometry, features, float(EXTENT // 512 * borders), edges)
     return Mesh(vertices, (indices, edges[:used]))
 
 

@@ -36,9 +36,9 @@ LINE_VERTEX = np.dtype(
         ("feature", "u4"),  # above FLAG_BITS bits of flags
     ]
 )
-UNIT = 512
-"""A half width, in `push` and in the reach."""
-RIGHT_SIDE, FAR_END, ROUND_START, ROUND_END, ROUND_DASHES, FLAG_BITS = 1, 2, 4, 8, 16, 5
+UNIT = 63
+"""A half width, in `push` and in the reach. MapLibre rounds to the same steps, so edges fall where its do."""
+LEFT_SIDE, FAR_END, ROUND_START, ROUND_END, ROUND_CAPS, FLAG_BITS = 1, 2, 4, 8, 16, 5
 
 _JOINS, _CAPS = {"miter": 0, "bevel": 1, "round": 2}, {"butt": 0, "square": 1, "round": 2}
 _BEVEL, _SQUARE, _ROUND = 1, 1, 2
@@ -58,6 +58,7 @@ class _Stroke(NamedTuple):
     round_limit: float
     closed: bool
     before: float
+    middle: float
     total: float
 
 
@@ -80,8 +81,8 @@ def line_mesh(geometry: Geometry, features: Ints, textured: bool, *layout: Colum
         options[:, index] = column.values if column.codes is None else column.values[column.codes]
     points = count_points(geometry, features)
     # Memory that is never touched costs nothing, so allow for the worst.
-    path = np.empty((3 * points + 1, 3))
-    vertices = np.empty(4 * points * (4 if textured else 2), LINE_VERTEX)
+    path = np.empty((points + 1, 3))
+    vertices = np.empty(4 * points * (6 if textured else 2), LINE_VERTEX)
     used = _stroke_lines(geometry, features, options, textured, path, vertices)
     return Mesh(vertices[:used], (quad_indices(used // 4),))
 
@@ -105,11 +106,13 @@ def _stroke_lines(
         feature = features[row]
         if geometry.kinds[feature] == POINT:
             continue
-        closed = geometry.kinds[feature] == POLYGON
         for part in range(geometry.parts[feature], geometry.parts[feature + 1]):
             first, last = wide(geometry.points[part]), wide(geometry.points[part + 1] - 1)
             count = _trace(geometry.xy, first, last, path) if first < last else 0
-            if count < 2 + closed:
+            # A ring that overzoom has cut open is a plain line.
+            closed = count > 1 and path[0, 0] == path[count - 1, 0] and path[0, 1] == path[count - 1, 1]
+            closed &= geometry.kinds[feature] == POLYGON
+            if count < 2:
                 continue
             join, cap, miter_limit, round_limit = (
                 options[row, 0],
@@ -118,7 +121,8 @@ def _stroke_lines(
                 options[row, 3],
             )
             before, total = geometry.along[part, 0], geometry.along[part, 1]
-            stroke = _Stroke(row, join, cap, miter_limit, round_limit, closed, before, total)
+            middle = before + path[count - 1, 2] / 2
+            stroke = _Stroke(row, join, cap, miter_limit, round_limit, closed, before, middle, total)
             used = _stroke_path(path, count, stroke, textured, vertices, used)
     return used
 
@@ -144,7 +148,7 @@ def _trace(xy: Doubles, first: int, last: int, path: Doubles) -> int:
 @subkernel
 def _stroke_path(path: Doubles, count: int, stroke: _Stroke, textured: bool, vertices: Any, used: int) -> int:
     reach = 0.0 if stroke.cap == 0 else 1.0
-    cap, flat = _End(reach, reach, 0.0, stroke.cap == _ROUND, False), _End(0.0, 0.0, 0.0, False, False)
+    cap = _End(reach, reach, 0.0, stroke.cap == _ROUND, False)
     dx, dy, length = _direction(path, wide(0))
     start, cosine = cap, 1.0
     if stroke.closed:
@@ -152,36 +156,52 @@ def _stroke_path(path: Doubles, count: int, stroke: _Stroke, textured: bool, ver
         start, cosine = _join(px, py, dx, dy, stroke), px * dx + py * dy
     for segment in range(count - 1):
         end, nx, ny, next_length, next_cosine = cap, dx, dy, length, 1.0
+        following = (segment + 1) % (count - 1)
         if segment < count - 2 or stroke.closed:
-            nx, ny, next_length = _direction(path, (segment + 1) % (count - 1))
+            nx, ny, next_length = _direction(path, following)
             end, next_cosine = _join(dx, dy, nx, ny, stroke), dx * nx + dy * ny
-        # A skewed end shears the texture of its whole quad, so sharp corners get short quads.
-        run = _STRAIGHT_RUN / length if textured and length > 2 * _STRAIGHT_RUN else 0.0
-        head, tail = run * (cosine < _SHARP), 1 - run * (next_cosine < _SHARP)
-        for piece in range(3):
-            near, far = (0.0, head, tail)[piece], (head, tail, 1.0)[piece]
-            if near < far:
-                ends = (start if near == 0 else flat, end if far == 1 else flat)
+        run = _STRAIGHT_RUN / length if length > 2 * _STRAIGHT_RUN else 0.0
+        cuts = (run * (cosine < _SHARP), 1 - run * (next_cosine < _SHARP))
+        for piece in range(5 if textured else 1):
+            near, far, ends = _piece(piece, start, end, cuts) if textured else (0.0, 1.0, (start, end))
+            if near < far or ends[0].rounded or ends[1].rounded:
                 for corner in range(4):
-                    _write(
-                        vertices[used + corner],
-                        path,
-                        segment,
-                        (near, far, dx, dy, length),
-                        ends,
-                        corner,
-                        stroke,
-                    )
+                    place = (near, far, dx, dy, length)
+                    _write(vertices[used + corner], path, segment, place, ends, corner, stroke)
                 used += 4
         if end.wedge:
             for corner in range(4):
                 ahead = corner >= FAR_END
                 place = (0.0, 0.0, nx, ny, 0.0) if ahead else (1.0, 1.0, dx, dy, 0.0)
-                following = (segment + 1) % (count - 1) if ahead else segment
-                _write(vertices[used + corner], path, following, place, (end, end), corner ^ FAR_END, stroke)
+                own = following if ahead else segment
+                _write(vertices[used + corner], path, own, place, (end, end), corner ^ FAR_END, stroke)
             used += 4
         start, cosine, dx, dy, length = end, next_cosine, nx, ny, next_length
     return used
+
+
+@subkernel
+def _piece(piece: int, start: _End, end: _End, cuts: Any) -> tuple[float, float, tuple[_End, _End]]:
+    """One of the five quads of a textured segment: its two shares of the segment, and its ends.
+
+    A round end is a quad of no length, so that it takes the texture of one point. A skewed end shears the
+    texture of its whole quad, so a sharp corner gets a short one, up to its share in `cuts`.
+    """
+    flat = _End(0.0, 0.0, 0.0, False, False)
+    if piece == 0:
+        return 0.0, 0.0, (start, _unrounded(start, -1.0))
+    if piece == 4:
+        return 1.0, 1.0, (_unrounded(end, -1.0), end)
+    near, far = (0.0, cuts[0], cuts[1])[piece - 1], (cuts[0], cuts[1], 1.0)[piece - 1]
+    return near, far, (flat if near else _unrounded(start, 1.0), flat if far < 1 else _unrounded(end, 1.0))
+
+
+@subkernel
+def _unrounded(end: _End, facing: float) -> _End:
+    """`end` without the part that its rounding covers. A `facing` of -1 sees it from that part."""
+    if not end.rounded:
+        return end
+    return _End(facing * min(end.right, 0.0), facing * min(end.left, 0.0), facing * end.shift, False, False)
 
 
 @subkernel
@@ -215,7 +235,7 @@ def _write(
     """One corner of a quad. `place` is its shares of `segment`, then that segment's direction and length."""
     near, far, dx, dy, length = place
     end, share, outward = (ends[1], far, 1.0) if corner & FAR_END else (ends[0], near, -1.0)
-    side, reach = (1.0, end.right) if corner & RIGHT_SIDE else (-1.0, end.left)
+    side, reach = (-1.0, end.left) if corner & LEFT_SIDE else (1.0, end.right)
     for axis in range(2):
         vertex.position[axis] = path[segment, axis] * (1 - share) + path[segment + 1, axis] * share
         forward, right = (dy, dx) if axis else (dx, -dy)
@@ -224,6 +244,8 @@ def _write(
     vertex.span[0], vertex.span[1] = reach * UNIT, min(length * (far - near) + 0.5, 32767.0)
     distance = stroke.before + path[segment, 2] * (1 - share) + path[segment + 1, 2] * share
     progress = distance / stroke.total if stroke.total else 0.0
-    vertex.travel[0], vertex.travel[1] = progress * _MEASURED_LENGTH if stroke.total else distance, progress
+    vertex.travel[0] = (progress * _MEASURED_LENGTH if stroke.total else distance) // 2 * 2
+    # MapLibre reads a gradient from 256 samples of each part, the first and last at its very ends.
+    vertex.travel[1] = progress + (distance - stroke.middle) / (255 * stroke.total) if stroke.total else 0.0
     flags = corner | ROUND_START * ends[0].rounded | ROUND_END * ends[1].rounded
-    vertex.feature = stroke.feature << FLAG_BITS | flags | ROUND_DASHES * (stroke.cap == _ROUND)
+    vertex.feature = stroke.feature << FLAG_BITS | flags | ROUND_CAPS * (stroke.cap == _ROUND)

@@ -1,5 +1,6 @@
 """Placing a picture on the ground. The other half is wgsl/shared/picture.wgsl."""
 
+import dataclasses
 import math
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import wgpu
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import footprint
+from xgis_py.geo.mercator import to_lonlat
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding
@@ -43,7 +45,9 @@ class Placement(NamedTuple):
 def place_tile(tile: TileID, holder: TileID, camera: Camera) -> Placement:
     """`tile`'s square, showing its part of the picture of `holder`: itself, or an ancestor."""
     size, count = camera.world_size / 2**tile.z, 1 << tile.z - holder.z
-    west, north = (n * size - at for n, at in zip(tile[1:], _snapped_center(camera), strict=True))
+    west, north = (
+        n * size - at * camera.world_size for n, at in zip(tile[1:], camera.world_center, strict=True)
+    )
     east, south = west + size, north + size
     window = (tile.x % count / count, tile.y % count / count, 1 / count, 1 / count)
     return Placement((west, north, east, north), (west, south, east, south), window=window)
@@ -51,7 +55,7 @@ def place_tile(tile: TileID, holder: TileID, camera: Camera) -> Placement:
 
 def place_image(corners: Doubles, camera: Camera) -> list[Placement]:
     """One for each copy of the world in view. `corners` are in world units, clockwise from the top left."""
-    ground = corners * camera.world_size - _snapped_center(camera)
+    ground = (corners - camera.world_center) * camera.world_size
     seen = [x for x, _ in footprint(camera)]
     if not seen:
         return []
@@ -62,16 +66,16 @@ def place_image(corners: Doubles, camera: Camera) -> list[Placement]:
     return [Placement(tuple(it[:2].flat), tuple(it[2:].flat), weights) for it in copies]
 
 
-def _snapped_center(camera: Camera) -> tuple[float, float]:
-    """The centre in pixels from the world's corner, moved under a pixel so that texels stay crisp."""
-    if not camera.perspective:
-        return camera.world_center[0] * camera.world_size, camera.world_center[1] * camera.world_size
+def snapped(camera: Camera) -> Camera:
+    """The camera moved by under a pixel, so that the texels of pictures placed for it stay crisp."""
+    if camera.seamless:
+        return camera
     odd_x, odd_y = (side % 2 / 2 for side in camera.size)
     cos, sin = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
-    x, y = (center * camera.world_size for center in camera.world_center)
-    shift_x = x - math.floor(x + 0.5) + cos * odd_x - sin * odd_y
-    shift_y = y - math.floor(y + 0.5) + cos * odd_y - sin * odd_x
-    return x - (shift_x - (shift_x > 0.5)), y - (shift_y - (shift_y > 0.5))
+    center = np.multiply(camera.world_center, camera.world_size)
+    shift = center - np.floor(center + 0.5) + (cos * odd_x - sin * odd_y, cos * odd_y - sin * odd_x)
+    longitude, latitude = to_lonlat((center - shift + (shift > 0.5)) / camera.world_size).tolist()
+    return dataclasses.replace(camera, center=(longitude, latitude))
 
 
 def _perspective_weights(corners: Doubles) -> tuple[float, ...]:

@@ -20,6 +20,7 @@ from xgis_py.painters.picture import (
     Placement,
     place_image,
     place_tile,
+    snapped,
 )
 from xgis_py.painters.pictures import Pictures, premultiplied
 from xgis_py.painters.squares import Squares
@@ -47,6 +48,8 @@ _SLOTS = (
 _RASTER = layer_pipeline("raster", FILL_LAYOUT, _SLOTS, bindings=(PICTURE_BINDINGS,))
 _GPU_BYTES = 96 << 20
 _ANISOTROPIC_PITCH = 20
+_FALLBACK_LEVELS = 10
+"""An ancestor further up than this would show as a single colour."""
 _WHOLE = TileID(0, 0, 0)
 
 
@@ -102,10 +105,11 @@ class RasterPainter:
         if isinstance(source, ImageSource):
             if picture := self._cache.get((source, _WHOLE)):
                 yield from (
-                    (self._squares.unclipped(), picture, it) for it in place_image(source.corners, camera)
+                    (self._squares.unclipped(), picture, it)
+                    for it in place_image(source.corners, snapped(camera))
                 )
             return
-        tiles = _tiles_in_view(source, camera)
+        tiles, camera = _tiles_in_view(source, camera), snapped(camera)
         for row, tile in enumerate(tiles, self._squares.over_tiles(tiles, camera)):
             holder, picture = self._nearest(source, tile)
             if picture and picture.view:
@@ -116,7 +120,8 @@ class RasterPainter:
         if isinstance(source, ImageSource):
             return tile, self._cache.get((source, tile))
         tile = tile.ancestor(source.maxzoom).wrapped()
-        while (picture := self._cache.get((source, tile))) and not picture.view and tile.z > source.minzoom:
+        shallowest = max(source.minzoom, tile.z - _FALLBACK_LEVELS)
+        while (picture := self._cache.get((source, tile))) and not picture.view and tile.z > shallowest:
             tile = tile.ancestor(tile.z - 1)
         return tile, picture
 
@@ -148,7 +153,12 @@ def _mip_levels(pixels: Bytes) -> list[Bytes]:
     from PIL import Image
 
     levels, image = [pixels], Image.frombuffer("RGBa", pixels.shape[1::-1], pixels)
-    while min(image.size) > 16:
-        image = image.reduce(2, (0, 0, image.width // 2 * 2, image.height // 2 * 2))
+    while min(image.size) > 1:
+        even = image.width % 2 == image.height % 2 == 0
+        image = (
+            image.reduce(2)
+            if even
+            else image.resize((image.width // 2, image.height // 2), Image.Resampling.BILINEAR)
+        )
         levels.append(np.asarray(image))
     return levels

@@ -15,7 +15,7 @@ from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.clip import zoom_in
 from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
-from xgis_py.table.geometry import EXTENT, Geometry
+from xgis_py.table.geometry import EXTENT, LINE, Geometry
 from xgis_py.tiles.states import States
 
 
@@ -47,10 +47,19 @@ class Recipe:
     layout: tuple[Property, ...] = ()
     buffer: float = 0
     """Pixels round the tile whose geometry can reach into it."""
+    opens_rings: bool = False
+    """Whether overzoom cuts rings as lines, which keeps the distance along them from tile to tile."""
 
     @cached_property
     def key(self) -> Hashable:
-        return self.selection.key, self.tessellate, self.flags, *(it.key for it in self.layout), self.buffer
+        return (
+            self.selection.key,
+            self.tessellate,
+            self.flags,
+            *(it.key for it in self.layout),
+            self.buffer,
+            self.opens_rings,
+        )
 
 
 class Order(NamedTuple):
@@ -83,11 +92,19 @@ class SourceTile:
 
     tables: Mapping[str, FeatureTable] | None
     chosen: dict[Hashable, Chosen] = field(default_factory=dict)
+    outlines: dict[FeatureTable, FeatureTable] = field(default_factory=dict)
 
     @property
     def nbytes(self) -> int:
         chosen = sum(it.features.nbytes + 256 for it in list(self.chosen.values()))
         return chosen + getattr(self.tables, "nbytes", 0)
+
+    def as_lines(self, table: FeatureTable) -> FeatureTable:
+        """`table` with each of its polygons' rings as a line."""
+        if table not in self.outlines:
+            geometry = table.geometry._replace(kinds=np.minimum(table.geometry.kinds, LINE))
+            self.outlines[table] = FeatureTable(table.tile, geometry, table.attributes)
+        return self.outlines[table]
 
     def choose(self, selection: Selection, context: Context) -> Chosen:
         """The features that pass the filter, sorted. `context` is on the selection's source layer."""
@@ -114,7 +131,7 @@ def lay_out(
 ) -> list[Delivery]:
     """`tile` is the source's own, or one of its descendants when the map is zoomed past the data."""
     contexts: dict[str, Context] = {}
-    cuts: dict[tuple[str, float], _Cut] = {}
+    cuts: dict[tuple[str, float, bool], _Cut] = {}
     deliveries = []
     for recipe, needs_mesh, paint in orders:
         name = recipe.selection.source_layer
@@ -127,10 +144,13 @@ def lay_out(
         features, keys = source.choose(recipe.selection, contexts[name])
         geometry = table.geometry
         if len(features) and tile != table.tile:
-            if (name, recipe.buffer) not in cuts:
-                geometry = zoom_in(table, tile, recipe.buffer * EXTENT / TILE_SIZE)
-                cuts[name, recipe.buffer] = _Cut(geometry, geometry.parts[1:] > geometry.parts[:-1])
-            geometry, present = cuts[name, recipe.buffer]
+            if (cut := (name, recipe.buffer, recipe.opens_rings)) not in cuts:
+                whole = source.as_lines(table) if recipe.opens_rings else table
+                geometry = zoom_in(whole, tile, recipe.buffer * EXTENT / TILE_SIZE)._replace(
+                    kinds=geometry.kinds
+                )
+                cuts[cut] = _Cut(geometry, geometry.parts[1:] > geometry.parts[:-1])
+            geometry, present = cuts[cut]
             kept = present[features]
             features, keys = features[kept], keys if keys is None else keys[kept]
         if not len(features):

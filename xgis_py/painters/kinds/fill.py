@@ -34,7 +34,9 @@ class Fill(MeshLayer):
     slots = SLOTS
 
     def make_recipe(self, buffer: float) -> Recipe:
-        return Recipe(self.selection, fill_mesh, (self.layer.paint["fill-outline-color"].is_set,), (), buffer)
+        # Vector tiles may have been cut at their very border. Our own GeoJSON tiles have a buffer.
+        borders = self.layer.paint["fill-outline-color"].is_set or not self.layer.source_layer
+        return Recipe(self.selection, fill_mesh, (borders,), (), buffer)
 
     def reach(self, zoom: float) -> float:
         return self.extent("fill-translate", zoom)

@@ -13,6 +13,7 @@ from xgis_py.tiles.layout import Recipe
 
 _SLOTS = (
     Slot("GRADIENT"),
+    Slot("MAY_ROUND_DASHES"),
     Slot("COLOR", "line-color", Form.COLOR),
     Slot("OPACITY", "line-opacity", hides=True),
     Slot("WIDTH", "line-width", hides=True),
@@ -25,7 +26,7 @@ _SLOTS = (
     *pattern_slots("line"),
     *translate_slots("line"),
 )
-_FLAGS = ("RIGHT_SIDE", "FAR_END", "ROUND_START", "ROUND_END", "ROUND_DASHES", "FLAG_BITS")
+_FLAGS = ("LEFT_SIDE", "FAR_END", "ROUND_START", "ROUND_END", "ROUND_CAPS", "FLAG_BITS")
 _CONSTANTS = {name: getattr(line, name) for name in _FLAGS} | {"UNIT": float(line.UNIT)}
 _LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS)
 _GRADIENT_ROWS = 128
@@ -39,7 +40,8 @@ class Line(MeshLayer):
         layout = tuple(
             self.layer.layout[f"line-{name}"] for name in ("join", "cap", "miter-limit", "round-limit")
         )
-        return Recipe(self.selection, line.line_mesh, (any(self._textures()),), layout, buffer)
+        textured = any(self._textures())
+        return Recipe(self.selection, line.line_mesh, (textured,), layout, buffer, opens_rings=textured)
 
     def reach(self, zoom: float) -> float:
         width, gap, offset, shift = (
@@ -56,6 +58,10 @@ class Line(MeshLayer):
         block = self.paint.block(zoom)
         if (gradient := self.layer.paint["line-gradient"]).is_set:
             block[0] = self.pictures.ramp(gradient, _GRADIENT_ROWS)
+        # In MapLibre, caps that vary by feature round the dashes only if those vary too.
+        block[1] = (
+            self.layer.paint["line-dasharray"].per_feature or not self.layer.layout["line-cap"].per_feature
+        )
         return block
 
     def _textures(self) -> tuple[bool, bool, bool]:
