@@ -93,19 +93,24 @@ _FROM_XYZ = np.array(
 _KNEE = 6 / 29
 
 
+def in_space(colors: Doubles, space: str) -> Doubles:
+    """(n, 4) straight colours, ready to blend in "rgb", "lab" or "hcl". The last two append Lab."""
+    return colors if space == "rgb" else np.hstack([colors, _to_lab(colors)])
+
+
 def mix_colors(start: Doubles, end: Doubles, share: Doubles, space: str) -> Doubles:
-    """Blend (n, 4) straight colours by (n,) shares in "rgb", "lab" or "hcl". Any n may be 1."""
+    """Blend results of `in_space` by (n,) shares, to (n, 4) straight colours. Any n may be 1."""
     t = share[:, None]
     if space == "rgb":
         mixed = (end - start) * t
         mixed += start
         return mixed
-    first, last = _to_lab(start), _to_lab(end)
+    first, last = start[:, 4:], end[:, 4:]
     mixed = first + (last - first) * t
     if space == "hcl":
         turned = _mix_hues(first, last, share)
         mixed[:, 1], mixed[:, 2] = turned.real, turned.imag
-    return np.where(t == 0, start, _from_lab(mixed))
+    return np.where(t == 0, start[:, :4], _from_lab(mixed))
 
 
 def _mix_hues(first: Doubles, last: Doubles, t: Doubles) -> "np.typing.NDArray[np.complex128]":
@@ -132,7 +137,7 @@ def _to_lab(colors: Doubles) -> Doubles:
 def _from_lab(lab: Doubles) -> Doubles:
     y = (lab[:, 0] + 16) / 116
     roots = np.column_stack([y + lab[:, 1] / 500, y, y - lab[:, 2] / 200])
-    xyz = np.where(roots > _KNEE, roots**3, 3 * _KNEE**2 * (roots - 4 / 29)) * _WHITE
+    xyz = np.where(roots > _KNEE, roots * roots * roots, 3 * _KNEE**2 * (roots - 4 / 29)) * _WHITE
     linear = (xyz @ _FROM_XYZ.T).clip(0, None)
     rgb = np.where(linear <= 0.00304, 12.92 * linear, 1.055 * linear ** (1 / 2.4) - 0.055)
     return np.column_stack([rgb.clip(0, 1), lab[:, 3]])

@@ -1,13 +1,15 @@
 """What an expression is evaluated against, and the results that layers share."""
 
 from collections.abc import Callable, Container, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from xgis_py.style.expression.batch import Batch
 from xgis_py.style.expression.node import READS_ZOOM, Node
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.column import Column
-from xgis_py.table.features import FeatureTable
+
+if TYPE_CHECKING:  # importing it loads numba, which checking a style does not need
+    from xgis_py.table.features import FeatureTable
 
 
 class Context:
@@ -22,7 +24,7 @@ class Context:
     def __init__(
         self,
         zoom: float = 0.0,
-        table: FeatureTable | None = None,
+        table: "FeatureTable | None" = None,
         *,
         states: Mapping[str, Mapping[str, Any]] | None = None,
         images: Container[str] = (),

@@ -22,7 +22,7 @@ from xgis_py.style.expression.node import (
 from xgis_py.style.expression.operators.branches import run_coalesce
 from xgis_py.style.expression.operators.curves import Curve, Easing, lerp
 from xgis_py.style.expression.operators.inputs import ZOOM
-from xgis_py.style.expression.types import BOOLEAN, COLOR, NUMBER, PADDING, VALUE
+from xgis_py.style.expression.types import BOOLEAN, COLOR, FORMATTED, NUMBER, PADDING, VALUE
 from xgis_py.style.expression.values import ARRAYS, Image
 from xgis_py.style.spec import Field
 from xgis_py.table.arrays import Bools
@@ -135,7 +135,10 @@ class Property(_Compiled):
             used = np.bincount(batch.codes, minlength=len(batch.values)) > 0
             codes = (used.cumsum(dtype=np.int32) - 1).take(batch.codes)
             batch = Batch(batch.values, None, batch.failed).take(np.flatnonzero(used))
-        values = pack([self._output(value) for value in batch.objects()], VALUE)
+        if self.node.type == FORMATTED:  # there can be thousands, and they need no conversion
+            values = batch.values.copy()
+        else:
+            values = pack([self._output(value) for value in batch.objects()], VALUE)
         if batch.failed is not None:
             values[batch.failed] = pack([self._default], VALUE)
         return Column(values, None if len(values) == 1 else codes)

@@ -12,6 +12,10 @@ from xgis_py.style.expression.node import Node
 from xgis_py.style.expression.types import VALUE
 from xgis_py.style.expression.values import NUMBERS
 
+_LABELS = (str, *NUMBERS)
+_WORTH_SELECTING = 100
+"""Above this many rows, a branch that few of them take is evaluated for those alone."""
+
 
 def choose(branch: Batch, outputs: tuple[Node, ...], context: Context) -> Batch:
     """Each row gets the output that `branch` numbers. What the others do for that row does not matter."""
@@ -26,16 +30,20 @@ def choose(branch: Batch, outputs: tuple[Node, ...], context: Context) -> Batch:
         return Batch(table.take(branch.values, 0), branch.codes, branch.failed)
     rows = branch.dense()
     used = np.flatnonzero(np.bincount(rows.values)).tolist()
-    parts = [context.evaluate(outputs[index]) for index in used]
-    if len(parts) == 1 and rows.failed is None:
-        return parts[0]
+    if len(used) == 1 and rows.failed is None:
+        return context.evaluate(outputs[used[0]])
 
     # The parts' entries go end to end, and each row's code points into its own part.
     codes = np.empty(len(rows.values), np.int32)
-    start = 0
-    for index, part in zip(used, parts, strict=True):
-        mine = np.flatnonzero(rows.values == index)
-        codes[mine] = start + (0 if part.lone else mine if part.codes is None else part.codes[mine])
+    parts, start = [], 0
+    for index in used:
+        mine = np.flatnonzero(rows.values == index).astype(np.int32)
+        if outputs[index].args and len(codes) > max(2 * len(mine), _WORTH_SELECTING):
+            part, own = context.select(mine).evaluate(outputs[index]), np.arange(len(mine), dtype=np.int32)
+        else:
+            part, own = context.evaluate(outputs[index]), mine
+        codes[mine] = start + (0 if part.lone else own if part.codes is None else part.codes[own])
+        parts.append(part)
         start += len(part.values)
     if rows.failed is not None:
         codes[rows.failed] = start
@@ -94,9 +102,6 @@ class Labels:
         else:
             found = np.full(len(values), none)
         return Batch(found, batch.codes, batch.failed)
-
-
-_LABELS = (str, *NUMBERS)
 
 
 @lru_cache(1024)

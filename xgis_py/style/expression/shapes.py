@@ -5,15 +5,17 @@ nothing follows it, so points, lines and rings are all treated alike.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from xgis_py.geo.mercator import to_lonlat, to_world
 from xgis_py.style.expression.batch import Array
 from xgis_py.table.arrays import Bools, Doubles
-from xgis_py.table.features import FeatureTable
 from xgis_py.table.geometry import EXTENT, LINE, POINT, POLYGON, Geometry
+
+if TYPE_CHECKING:  # importing it loads numba, which checking a style does not need
+    from xgis_py.table.features import FeatureTable
 
 _PAIRS_AT_ONCE = 1 << 16
 
@@ -42,7 +44,7 @@ class _Vertices(NamedTuple):
     following: Array  # the vertex at which each one's segment ends
 
 
-def within(table: FeatureTable, areas: Sequence[Shape]) -> Bools:
+def within(table: "FeatureTable", areas: Sequence[Shape]) -> Bools:
     """Whether each point, and each line, of a feature is strictly inside one area. Polygons never are."""
     geometry, tile = table.geometry, table.tile.wrapped()
     vertices, world = _vertices(geometry), float(EXTENT << tile.z)
@@ -66,7 +68,7 @@ def within(table: FeatureTable, areas: Sequence[Shape]) -> Bools:
     return passed
 
 
-def distances(table: FeatureTable, shapes: Sequence[Shape]) -> Doubles:
+def distances(table: "FeatureTable", shapes: Sequence[Shape]) -> Doubles:
     """Metres from each feature to the nearest shape, on a plane that fits the Earth where it starts."""
     geometry, tile = table.geometry, table.tile.wrapped()
     vertices = _vertices(geometry)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xgis_py.style.color import Color, mix_colors
+from xgis_py.style.color import Color, in_space, mix_colors
 from xgis_py.style.context import Context
 from xgis_py.style.expression.batch import Array, Batch, over_arrays, over_values, refuse
 from xgis_py.style.expression.call import Call, Form
@@ -121,7 +121,8 @@ def _run_curve(node: Node, context: Context) -> Batch:
         if node.type == NUMBER:
             return over_arrays(lerp, ends)
         if node.type == COLOR:
-            return over_arrays(lambda a, b, t: mix_colors(a, b, t, shape.space), ends)
+            colors = [Batch(in_space(end.values, shape.space), end.codes, end.failed) for end in ends[:2]]
+            return over_arrays(lambda a, b, t: mix_colors(a, b, t, shape.space), (*colors, ends[2]))
         if node.type == PROJECTION:
             return over_values(lambda a, b, t: (a, b, t) if t else a, PROJECTION, ends)
         return over_values(lambda a, b, t: _mix(a, b, t, shape.space) if t else a, node.type, ends)
@@ -134,7 +135,8 @@ def lerp(start: Any, end: Any, share: Any) -> Any:
 def _mix(start: Any, end: Any, share: float, space: str) -> Any:
     """Blend arrays of the same shape. Strings in them, which are anchors, must agree."""
     if type(start) is Color:
-        return Color(*mix_colors(np.array([start]), np.array([end]), np.array([share]), space)[0].tolist())
+        colors = in_space(np.array([start, end]), space)
+        return Color(*mix_colors(colors[:1], colors[1:], np.array([share]), space)[0].tolist())
     if type(start) in NUMBERS:
         return lerp(start, end, share)
     if type(start) in ARRAYS and len(start) == len(end):
