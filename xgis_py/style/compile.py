@@ -15,9 +15,6 @@ from xgis_py.style.legacy.functions import constant, convert_function, is_compos
 from xgis_py.style.property import Filter, Property, zoom_curve
 from xgis_py.style.spec import SPEC, Field
 
-ANY_VALUE = Field("*", parameters=("feature",))
-"""The field of an expression that belongs to no layer, such as a cluster property."""
-
 _NO_STATE: Mapping[str, Any] = MappingProxyType({})
 
 

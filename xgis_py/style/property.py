@@ -121,7 +121,7 @@ class Property(_Compiled):
             values[:, 3] = batch.values[:, 3]
         elif kind == NUMBER:
             failed = np.isnan(values) if failed is None else failed | np.isnan(values)
-        elif kind != BOOLEAN and (kind != VALUE or failed is not None or values.dtype.hasobject):
+        elif kind != BOOLEAN:
             return self._finish_objects(batch)
         if failed is not None and failed.any():
             values = values.copy()

@@ -43,10 +43,10 @@ def _compare(call: Call) -> Node:
     known = {side.type for side in sides} - {VALUE}
     if len(known) > 1:
         raise call.error(f'"{name}" cannot compare {sides[0].type} with {sides[1].type}')
-    if collated and sides[0].type == sides[1].type not in (STRING, VALUE):
-        raise call.error("a collator compares only strings")
     if name in ORDERS and known:
         sides = [assertion(side, *known) for side in sides]
+    if collated and sides[0].type == sides[1].type not in (STRING, VALUE):
+        raise call.error("a collator compares only strings")
     left, right = sides
     if name in ORDERS:
         if collated:

@@ -11,8 +11,8 @@ from xgis_py.style.context import Context
 from xgis_py.style.expression.batch import Array, Batch, over_arrays, over_values, refuse
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.choice import choose
-from xgis_py.style.expression.node import HAS_ZOOM_CURVE, Node, make
-from xgis_py.style.expression.operators.branches import parse_outputs
+from xgis_py.style.expression.node import HAS_ZOOM_CURVE, Node, literal, make
+from xgis_py.style.expression.operators.branches import first_valid, parse_outputs
 from xgis_py.style.expression.operators.inputs import ZOOM
 from xgis_py.style.expression.types import (
     ANCHOR_OFFSETS,
@@ -70,6 +70,8 @@ def _interpolate(call: Call) -> Node:
     gives = gives or outputs[0].type
     if gives not in _BLENDED and (gives.item != NUMBER or gives.length is None):
         raise call.error(f"{gives} values cannot be interpolated")
+    if len(stops) == 1 and subject is not ZOOM:  # the input cannot matter, so it cannot fail
+        subject = first_valid([subject, literal(0.0)])
     return curve(Curve(stops, easing, space), subject, outputs, gives)
 
 
