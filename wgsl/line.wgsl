@@ -95,7 +95,7 @@ fn fragment(in: Varyings) -> Fragment {
         color *= select(1.0, dash_coverage(in, fract(repeats)), in.travel.z > 0.0);
     }
     if GRADED {
-        color *= read_ramp(slots[GRADIENT], in.travel.y);
+        color *= gradient(in.travel.y);
     }
     return clipped(color, in.position.xy, in.bounds);
 }
@@ -116,4 +116,25 @@ fn dash_coverage(in: Varyings, share: f32) -> f32 {
     }
     let softness = 1.0 / frame.pixel_ratio;
     return smoothstep(-softness, softness, within);
+}
+
+// The gradient's picture is a row of rising inputs over a row of colours: see painters/pictures.py.
+fn gradient(progress: f32) -> vec4f {
+    let corner = vec2i(slots[GRADIENT].xy);
+    var low = 0;
+    var high = i32(slots[GRADIENT].z) - 1;
+    var inputs = vec2f(0.0, 1.0);
+    while high - low > 1 {
+        let middle = (low + high) / 2;
+        let input = bitcast<f32>(pack4x8unorm(textureLoad(atlas, corner + vec2i(middle, 0), 0)));
+        if input <= progress {
+            low = middle;
+            inputs.x = input;
+        } else {
+            high = middle;
+            inputs.y = input;
+        }
+    }
+    let between = saturate((progress - inputs.x) / max(inputs.y - inputs.x, 1e-30));
+    return sample_atlas(vec2f(corner) + vec2f(f32(low) + between + 0.5, 1.5));
 }

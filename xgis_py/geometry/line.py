@@ -121,6 +121,9 @@ def _stroke_lines(
                 options[row, 3],
             )
             before, total = geometry.along[part, 0], geometry.along[part, 1]
+            # Rounding the points has changed the length a little. The line's end must still be at 1.
+            if abs(total - before - path[count - 1, 2]) < last - first:
+                total = before + path[count - 1, 2] if total else 0.0
             middle = before + path[count - 1, 2] / 2
             stroke = _Stroke(row, join, cap, miter_limit, round_limit, closed, before, middle, total)
             used = _stroke_path(path, count, stroke, textured, vertices, used)

@@ -53,6 +53,21 @@ class Pictures:
 
         return self.atlas.place(("ramp", colors.key, rows), picture)
 
+    def gradient(self, colors: Property) -> Rect:
+        """A row of float32 inputs from 0 to 1, over a row of their colours.
+
+        The inputs include both sides of every stop, so a step stays sharp on a line of any length.
+        """
+
+        def picture() -> Bytes:
+            stops = np.array(colors.stops, np.float32).clip(0, 1)
+            around = [np.nextafter(stops, np.float32(side)) for side in (0, 1)]
+            inputs = np.unique(np.concatenate([np.linspace(0, 1, _ROW, dtype=np.float32), *around]))
+            values = colors.evaluate(Context(ramp=inputs.astype(np.float64))).dense(len(inputs))
+            return np.stack([inputs.view(np.uint8).reshape(-1, 4), color_bytes(values)])
+
+        return self.atlas.place(("gradient", colors.key), picture)
+
 
 def premultiplied(rgba: Bytes) -> Bytes:
     alpha = rgba[..., 3:]

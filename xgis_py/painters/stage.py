@@ -59,6 +59,8 @@ SHARED_BINDINGS = (
 )
 BLOCK_BYTES = 256
 _COMMAND_BYTES = 20
+_NUDGE = 1 / 256
+"""Device pixels: the smallest step that rasterisers tell apart."""
 
 
 class Batch(NamedTuple):
@@ -204,4 +206,7 @@ def _frame_values(camera: Camera, atlas_size: tuple[int, int]) -> NDArray[Any]:
     right = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
     sizes = (camera.size, camera.pixels, right, atlas_size)
     scales = (camera.pixel_ratio, camera.distance, magnification, camera.pixels_per_metre)
-    return np.array((camera.ground_to_clip.T, pixel_to_ground, digits, *sizes, *scales), FRAME)
+    # An edge that runs exactly through pixel centres should claim the row above it, as it does in WebGL.
+    to_clip = camera.ground_to_clip.copy()
+    to_clip[1] -= to_clip[3] * 2 * _NUDGE / camera.pixels[1]
+    return np.array((to_clip.T, pixel_to_ground, digits, *sizes, *scales), FRAME)

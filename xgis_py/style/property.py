@@ -104,6 +104,16 @@ class Property(_Compiled):
             context = Context(context.zoom)
         return self._finish(context.evaluate(self.node))
 
+    @property
+    def stops(self) -> list[float]:
+        """The inputs of all its curves, in order: the places where a ramp can bend or jump."""
+        found, waiting = set[float](), [self.node]
+        while waiting:
+            node = waiting.pop()
+            found.update(node.data.stops if isinstance(node.data, Curve) else ())
+            waiting += node.args
+        return sorted(filter(math.isfinite, found))
+
     def blend(self, zoom: float, lower: float, upper: float) -> float:
         """How far `zoom` is from `lower` to `upper` on its zoom curve: from 0 to 1, and 0 on a step."""
         if self._easing is None or zoom <= lower or upper <= lower:

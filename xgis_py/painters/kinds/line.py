@@ -29,8 +29,6 @@ _SLOTS = (
 _FLAGS = ("LEFT_SIDE", "FAR_END", "ROUND_START", "ROUND_END", "ROUND_CAPS", "FLAG_BITS")
 _CONSTANTS = {name: getattr(line, name) for name in _FLAGS} | {"UNIT": float(line.UNIT)}
 _LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS)
-_GRADIENT_ROWS = 128
-"""32,768 steps, so that the steps of a gradient along a route stay sharp close up."""
 
 
 class Line(MeshLayer):
@@ -57,7 +55,7 @@ class Line(MeshLayer):
     def block(self, zoom: float) -> Floats:
         block = self.paint.block(zoom)
         if (gradient := self.layer.paint["line-gradient"]).is_set:
-            block[0] = self.pictures.ramp(gradient, _GRADIENT_ROWS)
+            block[0] = self.pictures.gradient(gradient)
         # In MapLibre, caps that vary by feature round the dashes only if those vary too.
         block[1] = (
             self.layer.paint["line-dasharray"].per_feature or not self.layer.layout["line-cap"].per_feature
