@@ -1,7 +1,7 @@
 """The host: it keeps all that outlives a frame, has the painters fill the stage, and runs the loop."""
 
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,7 @@ from xgis_py.frame.context import FrameTargets
 from xgis_py.frame.loop import RenderLoop
 from xgis_py.frame.overdraw import COUNT_FORMAT
 from xgis_py.frame.scene import TRANSPARENT, arrange
+from xgis_py.frame.tally import Tally
 from xgis_py.geo.camera import Camera
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding
@@ -34,14 +35,16 @@ _IDLE_FRAMES = 8
 
 @dataclass(frozen=True)
 class FrameReport:
-    """What a frame did. Times are the CPU's, in milliseconds."""
+    """What a frame did."""
 
     passes: tuple[str, ...]
     resolve_owner: str | None
     scopes: tuple[str, ...]
     """The GPU render passes that the passes opened."""
     timings: dict[str, float]
-    """For `load` (fetching and laying out), `paint` (filling the tables), and recording each pass."""
+    """The CPU's milliseconds to `load` (fetch and lay out), `paint` (fill tables), and record each pass."""
+    gpu_timings: Mapping[str, float]
+    """The GPU's milliseconds for each pass, fetched at the first look. Empty if the adapter has none."""
     draw_calls: int
     draws: int
     """Pieces of geometry. One call draws a layer's pieces in all tiles."""
@@ -66,7 +69,9 @@ class Renderer:
         self._kept: dict[Hashable, tuple[Any, int]] = {}
         self._frame = 0
 
-    def draw(self, camera: Camera, samples: int = 1, overdraw: bool = False) -> FrameTargets:
+    def draw(
+        self, camera: Camera, samples: int = 1, overdraw: bool = False, tally: Tally | None = None
+    ) -> FrameTargets:
         """Wait for all data, then submit one frame. The targets hold it until the next."""
         started = time.perf_counter()
         targets = self._targets(camera.pixels, samples, overdraw)
@@ -86,20 +91,27 @@ class Renderer:
             painted = time.perf_counter()
             ordered = [drawn[layer.id] for layer in layers if layer.id in drawn]
             scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)
-            passes, owner, scopes, pass_ms = self.loop.run(scene, targets, self, camera)
+            if tally:
+                scene = tally.instrument(scene, lambda: self._stage.primitives)
+            passes, owner, scopes, pass_ms, gpu_ms, targets = self.loop.run(scene, targets, self, camera)
         finally:
             self._end_frame()
         timings = {"load": (loaded - started) * 1e3, "paint": (painted - loaded) * 1e3} | pass_ms
         counts = self._stage.draw_calls, self._stage.draws, self._stage.primitives
-        self.last_frame = FrameReport(passes, owner, scopes, timings, *counts)
+        self.last_frame = FrameReport(passes, owner, scopes, timings, gpu_ms, *counts)
         return targets
 
     def scratch(self, name: str, size: tuple[int, int], spec: TargetSpec) -> RenderTarget:
-        target: RenderTarget = self._keep((name, size, spec), lambda: RenderTarget(self.gpu, size, spec))
+        target: RenderTarget = self.keep((name, size, spec), lambda: RenderTarget(self.gpu, size, spec))
         return target
 
     def sampling(self, bindings: tuple[Binding, ...], *resources: object) -> wgpu.GPUBindGroup:
-        return self._keep((bindings, resources), lambda: self.gpu.bind_group(bindings, *resources))
+        return self.keep((bindings, resources), lambda: self.gpu.bind_group(bindings, *resources))
+
+    def keep(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        thing = self._kept[key][0] if key in self._kept else make()
+        self._kept[key] = thing, self._frame
+        return thing
 
     def close(self) -> None:
         self._workers.close()
@@ -130,11 +142,6 @@ class Renderer:
             return FrameTargets(counts, self.scratch("output", size, TargetSpec()))
         main = self.scratch("main", size, TargetSpec(samples=samples, depth=True, samplable_depth=True))
         return FrameTargets(main, main)
-
-    def _keep(self, key: Hashable, make: Callable[[], Any]) -> Any:
-        thing = self._kept[key][0] if key in self._kept else make()
-        self._kept[key] = thing, self._frame
-        return thing
 
     def _end_frame(self) -> None:
         self._frame += 1

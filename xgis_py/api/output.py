@@ -7,7 +7,9 @@ import numpy as np
 from xgis_py.api.base import MapBase, guarded
 from xgis_py.errors import XgisError
 from xgis_py.export.images import encode, image_format, write_whole
+from xgis_py.export.overdraw import OverdrawReport
 from xgis_py.export.pixels import straight_rgba
+from xgis_py.frame.tally import Tally
 from xgis_py.geo.camera import Camera
 from xgis_py.renderer import FrameReport
 from xgis_py.table.arrays import Bytes, Ints
@@ -61,7 +63,16 @@ class Output(MapBase):
     @guarded
     def overdraw_counts(self) -> Ints:
         """(height, width): how many fragments the opaque pass draws on each pixel, exact up to 2,048."""
-        counts = self._renderer.draw(self._camera, overdraw=True).color
+        return self._count_fragments()
+
+    @guarded
+    def overdraw_report(self) -> OverdrawReport:
+        """What `overdraw_counts` comes to, and each layer's part in it. Print it, or take `as_dict()`."""
+        tally = Tally()
+        return OverdrawReport.of(self._count_fragments(tally), tally.costs(self._renderer.readback))
+
+    def _count_fragments(self, tally: Tally | None = None) -> Ints:
+        counts = self._renderer.draw(self._camera, overdraw=True, tally=tally).color
         with self._renderer.readback.rows(counts.texture) as rows:
             return rows.view(np.float16)[:, : counts.size[0]].astype(np.int32)
 

@@ -1,5 +1,6 @@
 """`xgis render`."""
 
+import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 @click.option("--projection", type=click.Choice(["mercator"]), help="Default: the style's.")
 @click.option("--samples", type=click.Choice([1, 4]), default=1, show_default=True, help="4 multisamples.")
 @click.option("--debug", type=click.Choice(["overdraw"]), help="overdraw: how often each pixel is drawn.")
+@click.option("--json", "as_json", is_flag=True, help="Print the overdraw report as JSON, with every layer.")
 @click.option(
     "--on-error",
     type=click.Choice(["raise", "warn"]),
@@ -41,11 +43,18 @@ if TYPE_CHECKING:
     help="warn: draw on past a bad layer or tile.",
 )
 def render(
-    style: str | None, output: Path, bounds: tuple[float, ...] | None, padding: float, **options: Any
+    style: str | None,
+    output: Path,
+    bounds: tuple[float, ...] | None,
+    padding: float,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Draw STYLE, a path or URL, to an image. Without one, draw the built-in world map."""
     if bounds and (options["center"] or options["zoom"] is not None):
         raise click.UsageError("give --bounds, or --center and --zoom, but not both")
+    if as_json and options["debug"] != "overdraw":
+        raise click.UsageError("--json prints the overdraw report, so it needs --debug overdraw")
     from xgis_py.map import Map
 
     with Map(style, **options) as map_:
@@ -53,20 +62,15 @@ def render(
             map_.fit_bounds(bounds, padding)
             map_.jump_to(pitch=options["pitch"], roll=options["roll"])
         if map_.debug == "overdraw":
-            _save_overdraw(map_, output)
+            _save_overdraw(map_, output, as_json)
         else:
             map_.save(output)
 
 
-def _save_overdraw(map_: "Map", output: Path) -> None:
-    import numpy as np
-
+def _save_overdraw(map_: "Map", output: Path, as_json: bool) -> None:
     from xgis_py.export.images import encode, write_whole
     from xgis_py.export.legend import with_overdraw_legend
 
     write_whole(output, encode(with_overdraw_legend(map_.render(), map_.camera.pixel_ratio), output.suffix))
-    counts = map_.overdraw_counts()
-    high = np.percentile(counts, 95, method="inverted_cdf")
-    click.echo(
-        f"Fragments per pixel: mean {counts.mean():.2f}, 95th percentile {high}, maximum {counts.max()}"
-    )
+    report = map_.overdraw_report()
+    click.echo(json.dumps(report.as_dict(), indent=2) if as_json else report)

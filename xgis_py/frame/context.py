@@ -1,7 +1,6 @@
 """What a pass draws with."""
 
 import contextlib
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
@@ -10,7 +9,9 @@ import wgpu
 
 from xgis_py.errors import XgisError
 from xgis_py.frame.ownership import Ownership
+from xgis_py.frame.render_pass import DEPTH, OUTPUT
 from xgis_py.frame.scene import Color
+from xgis_py.frame.timing import GpuTimings
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import PipelineSpec, TargetLayout
 from xgis_py.gpu.target import RenderTarget
@@ -28,16 +29,25 @@ class FrameTargets(NamedTuple):
 class Scope:
     """An open GPU render pass."""
 
-    def __init__(self, gpu: Gpu, encoder: wgpu.GPURenderPassEncoder, layout: TargetLayout) -> None:
+    def __init__(
+        self,
+        gpu: Gpu,
+        encoder: wgpu.GPURenderPassEncoder,
+        layout: TargetLayout,
+        depth_guard: Ownership | None,
+    ) -> None:
+        """`depth_guard` is given when the main depth is attached."""
         self.encoder, self.layout = encoder, layout
         self.bound: object = None
         """Whatever last set the shared buffers here, so that the next layer need not."""
-        self._gpu = gpu
+        self._gpu, self._depth_guard = gpu, depth_guard
         self._spec: PipelineSpec | None = None
 
     def use(self, spec: PipelineSpec) -> None:
         """Draw with `spec` from here on, built for this scope's attachments."""
         if spec is not self._spec:
+            if spec.depth.write and self._depth_guard:
+                self._depth_guard.write(DEPTH)
             self._spec = spec
             self.encoder.set_pipeline(self._gpu.pipeline(spec, self.layout))
 
@@ -54,10 +64,12 @@ class FrameContext:
     """A token for painters. Passes do not look inside."""
     resolve_owner: str | None
     ownership: Ownership
+    timings: GpuTimings
     label: str = ""
     depth_is_read_later: bool = False
-    scopes: list[tuple[str, float]] = field(default_factory=list)
-    """Each closed scope's label, and the seconds that it took to record."""
+    scopes: list[str] = field(default_factory=list)
+    """The label of each scope so far."""
+    _in_scope: bool = False
 
     @property
     def samples(self) -> int:
@@ -95,13 +107,18 @@ class FrameContext:
         target = target or main
         if own_depth and (depth or target is main or not target.spec.depth):
             raise XgisError(f"pass {self.label!r}: own_depth is for a scratch target that has depth")
+        if self._in_scope:
+            raise XgisError(f"pass {self.label!r} opens a scope inside {self.scopes[-1]!r}: close that first")
+        if depth and (target.size, target.spec.samples) != (main.size, main.spec.samples):
+            raise XgisError(f"pass {self.label!r}: the main depth needs a target of its own size and samples")
         if target is main:
-            self.ownership.write_color(self.label, clear is not None, resolve)
+            self.ownership.write_color(clear is not None, resolve)
+        elif target is self.targets.output:
+            self.ownership.write(OUTPUT)
         if depth:
-            self.ownership.use_depth(self.label, depth == "load", keep_depth)
+            self.ownership.use_depth(depth == "load", keep_depth)
 
         label = f"{self.label}/{name}" if name else self.label
-        started = time.perf_counter()
         depth_attachment = {
             "view": target.depth if own_depth else main.depth,
             "depth_load_op": depth or own_depth,
@@ -113,15 +130,18 @@ class FrameContext:
             label=label,
             color_attachments=_color_attachments(target, clear, resolve),
             depth_stencil_attachment=depth_attachment if has_depth else None,
+            timestamp_writes=self.timings.stamps(self.label),
         )
         layout = TargetLayout(
             target.spec.formats, target.spec.samples, has_depth, self.overdraw and target is main
         )
+        self.scopes.append(label)
+        self._in_scope = True
         try:
-            yield Scope(self.gpu, encoder, layout)
+            yield Scope(self.gpu, encoder, layout, self.ownership if depth else None)
         finally:
+            self._in_scope = False
             encoder.end()
-            self.scopes.append((label, time.perf_counter() - started))
 
 
 def _color_attachments(target: RenderTarget, clear: Any, resolve: bool) -> list[dict[str, Any]]:

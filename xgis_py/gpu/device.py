@@ -90,10 +90,11 @@ def _open_default() -> Gpu:
     if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
         # Mesa would look for a Wayland display, to choose among GPUs, and print an error.
         os.environ.setdefault("NODEVICE_SELECT", "1")
-    # OpenGL lacks what we need and is slow to probe. The empty flags spare each frame a compute pass
-    # that checks our indirect draws. An application that has started wgpu keeps its own settings.
+    # OpenGL lacks what we need and is slow to probe. Without the default flags, each frame is spared a
+    # compute pass that checks our indirect draws; the one flag makes timestamps nanoseconds.
+    # An application that has started wgpu keeps its own settings.
     with contextlib.suppress(RuntimeError):
-        extras.set_instance_extras(backends=["Primary"], flags=["Empty"])
+        extras.set_instance_extras(backends=["Primary"], flags=["AutomaticTimestampNormalization"])
     advice = _DRIVER_ADVICE.get(sys.platform, _DRIVER_ADVICE["linux"])
     try:
         adapter = wgpu.gpu.request_adapter_sync(power_preference="high-performance")

@@ -35,6 +35,8 @@ class RenderTarget:
     """
 
     def __init__(self, gpu: Gpu, size: tuple[int, int], spec: TargetSpec = TargetSpec()) -> None:  # noqa: B008
+        if min(size) < 1:
+            raise XgisError(f"a RenderTarget needs at least one pixel, not {size[0]}x{size[1]}")
         if max(size) > (limit := gpu.limits["max-texture-dimension-2d"]):
             raise LimitError(f"{size[0]}x{size[1]} pixels is past this adapter's limit of {limit} a side")
         self.size, self.spec = size, spec
@@ -44,7 +46,8 @@ class RenderTarget:
             uses |= usage.RENDER_ATTACHMENT
             return gpu.device.create_texture(size=(*size, 1), format=format, sample_count=samples, usage=uses)
 
-        resolved = tuple(create(it, 1, usage.TEXTURE_BINDING | usage.COPY_SRC) for it in spec.formats)
+        uses = usage.TEXTURE_BINDING | usage.COPY_SRC | usage.COPY_DST
+        resolved = tuple(create(it, 1, uses) for it in spec.formats)
         attachments = views = tuple(texture.create_view() for texture in resolved)
         if spec.samples > 1:
             attachments = tuple(
