@@ -13,6 +13,10 @@ from xgis_py.errors import LimitError
 from xgis_py.gpu.device import Gpu
 
 _FIRST_SIZE = 1 << 20
+_FIRST_SOFTWARE_SIZE = 64 << 20
+"""On a software adapter memory costs nothing until it is touched, while growing is a slow copy."""
+_WORTH_A_CALL = 1 << 17
+"""Bytes from which an array is uploaded on its own, rather than first copied next to its neighbours."""
 
 
 class Span(NamedTuple):
@@ -30,30 +34,37 @@ class Arena:
         self._usage = usage | wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
         stored = usage & wgpu.BufferUsage.STORAGE
         self._limit = gpu.limits["max-storage-buffer-binding-size" if stored else "max-buffer-size"] & ~3
-        self.buffer = gpu.device.create_buffer(label=label, size=_FIRST_SIZE, usage=self._usage)
-        self._free = [Span(0, _FIRST_SIZE)]
+        size = _FIRST_SOFTWARE_SIZE if gpu.is_software else _FIRST_SIZE
+        self.buffer = gpu.device.create_buffer(label=label, size=size, usage=self._usage)
+        self._free = [Span(0, size)]
         self.used = 0
+        self.reach = _FIRST_SIZE
+        """Bytes that have ever held data, rounded up. Bind no more: wgpu zeroes all that is bound."""
 
     def put(self, data: NDArray[Any], alignment: int = 4) -> Span:
         """Upload `data`, which is not empty, to an offset that is a multiple of `alignment`."""
-        span = self._allocate(data.nbytes, alignment)
-        self._gpu.queue.write_buffer(self.buffer, span.start, data.reshape(-1).view("u1"))
-        self.used += data.nbytes
-        return span
+        return self.put_all([data.reshape(-1).view(f"V{alignment}")])[0]
 
     def put_all(self, arrays: Sequence[NDArray[Any]]) -> tuple[Span, list[int]]:
-        """Upload 1-D `arrays` at once. Returns where each starts, counted in its own items."""
-        offsets, end = [], 0
-        for array in arrays:
-            offsets.append(-(-end // array.itemsize) * array.itemsize)
-            end = offsets[-1] + array.nbytes
-        block = np.empty(end, np.uint8)
+        """Upload 1-D `arrays`, not all empty, as one span. Returns where each starts, in its own items."""
+        offsets, end, small_end = [0] * len(arrays), 0, 0
+        for index in sorted(range(len(arrays)), key=lambda index: arrays[index].nbytes >= _WORTH_A_CALL):
+            array = arrays[index]
+            offsets[index] = -(-end // array.itemsize) * array.itemsize
+            end = offsets[index] + array.nbytes
+            small_end = end if array.nbytes < _WORTH_A_CALL else small_end
+        span = self._allocate(end, math.lcm(4, *{array.itemsize for array in arrays}))
+        small = np.empty(small_end, np.uint8)
         for array, offset in zip(arrays, offsets, strict=True):
-            block[offset : offset + array.nbytes] = array.view(np.uint8)
-        span = self.put(block, math.lcm(*{array.itemsize for array in arrays}))
-        return span, [
-            (span.start + offset) // it.itemsize for it, offset in zip(arrays, offsets, strict=True)
-        ]
+            if array.nbytes < _WORTH_A_CALL:
+                small[offset : offset + array.nbytes] = array.view(np.uint8)
+            else:
+                self._gpu.queue.write_buffer(self.buffer, span.start + offset, array.view(np.uint8))
+        if small_end:
+            self._gpu.queue.write_buffer(self.buffer, span.start, small)
+        self.used += end
+        self.reach = max(self.reach, min(-(-span.end // _FIRST_SIZE) * _FIRST_SIZE, self.buffer.size))
+        return span, [(span.start + at) // it.itemsize for it, at in zip(arrays, offsets, strict=True)]
 
     def release(self, span: Span) -> None:
         """Frames already submitted are safe: the queue runs them before any later upload."""
@@ -90,6 +101,6 @@ class Arena:
             )
         self.buffer = self._gpu.device.create_buffer(label=self._label, size=size, usage=self._usage)
         encoder = self._gpu.device.create_command_encoder()
-        encoder.copy_buffer_to_buffer(old, 0, self.buffer, 0, old.size)
+        encoder.copy_buffer_to_buffer(old, 0, self.buffer, 0, self.reach)
         self._gpu.queue.submit([encoder.finish()])
         self._add_free(Span(old.size, size))

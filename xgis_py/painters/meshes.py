@@ -93,7 +93,8 @@ class MeshPainter:
                 self._layers = {it: self._layers[it] for it in self._style_layers if it in self._layers}
                 for tile in self._tiles.values():
                     tile.keep_only(list(self._layers.values()))
-        self._tiles.trim()
+        # A picture cut into tiles is seldom asked for twice, and memory that is reused at once is faster.
+        self._tiles.trim(1 / 16 if self._view and self._view.camera.seamless else 1)
 
     def _plans(self, layers: Sequence[Layer], zoom: float) -> dict[_Reach, Plan]:
         """The last frame's plans where they still hold: tiles keep their draws by plan."""

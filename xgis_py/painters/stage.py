@@ -147,11 +147,10 @@ class Stage:
                 label="tables", size=max(1 << 17, 2 * len(data)), usage=usage
             )
         self.gpu.queue.write_buffer(self._tables, 0, data)
-        if self._bound != (bound := (self._tables, self.cells.buffer, atlas)):
+        cells = self.cells.buffer, self.cells.reach
+        if self._bound != (bound := (self._tables, cells, atlas)):
             self._bound, block = bound, (self._tables, BLOCK_BYTES)
-            self._shared = self.gpu.bind_group(
-                SHARED_BINDINGS[0], block, self.cells.buffer, atlas, self.gpu.sampler()
-            )
+            self._shared = self.gpu.bind_group(SHARED_BINDINGS[0], block, cells, atlas, self.gpu.sampler())
             self._paint = self.gpu.bind_group(SHARED_BINDINGS[1], block)
 
     def draw(self, scope: Scope, batches: Sequence[Batch]) -> None:
@@ -159,9 +158,9 @@ class Stage:
         if scope.bound is not self:
             scope.bound = self
             encoder.set_bind_group(0, self._shared)
-            encoder.set_vertex_buffer(0, self.geometry.buffer)
+            encoder.set_vertex_buffer(0, self.geometry.buffer, 0, self.geometry.reach)
             encoder.set_vertex_buffer(1, self._tables, self._draws_at)
-            encoder.set_index_buffer(self.geometry.buffer, "uint32")
+            encoder.set_index_buffer(self.geometry.buffer, "uint32", 0, self.geometry.reach)
         for spec, block, first, count, textures in batches:
             hairlines = spec.topology == "line-list"
             if hairlines and scope.layout.overdraw:

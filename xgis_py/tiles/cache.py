@@ -58,15 +58,18 @@ class Cache(Generic[Key, Value]):
         with self._lock:
             return list(self._values.values())
 
-    def trim(self) -> None:
-        """Drop the oldest values until the budget holds, sparing those used since the last trim."""
+    def trim(self, share: float = 1) -> None:
+        """Drop the oldest values, to `share` of the budget, sparing those used since the last trim."""
         with self._lock:
             # Values grow while in use, as more of a tile is decoded or laid out.
             for key in self._touched:
                 size = self._values[key].nbytes + _ENTRY_BYTES
                 self._total += size - self._sizes.get(key, 0)
                 self._sizes[key] = size
-            while self._total > self.budget and (oldest := next(iter(self._values))) not in self._touched:
+            while (
+                self._total > share * self.budget
+                and (oldest := next(iter(self._values))) not in self._touched
+            ):
                 self._drop(oldest)
             self._touched.clear()
 
