@@ -22,6 +22,14 @@ fn unproject(pixel: vec2f) -> vec2f {
     return ground.xy / ground.z;
 }
 
+// How far a value of the depth buffer lies from the near plane to the far one, in even steps from 0 to 1.
+fn share_of_depth_range(depth: f32) -> f32 {
+    let rows = transpose(frame.ground_to_clip);
+    // The depth of what is infinitely far, which is 0 without perspective.
+    let limit = dot(rows[2].xyz, rows[3].xyz);
+    return select(depth, saturate(depth * (limit - 1.0) / (limit - depth)), limit > 0.0);
+}
+
 // A layer's `*-translate`, in ground pixels.
 fn translation(offset: vec2f, follows_viewport: f32) -> vec2f {
     let turned = offset.x * frame.screen_right + offset.y * vec2f(-frame.screen_right.y, frame.screen_right.x);

@@ -10,7 +10,7 @@ import wgpu
 from xgis_py.errors import XgisError
 from xgis_py.frame.ownership import Ownership
 from xgis_py.frame.render_pass import DEPTH, OUTPUT
-from xgis_py.frame.scene import Color
+from xgis_py.frame.scene import Color, SceneLayer
 from xgis_py.frame.timing import GpuTimings
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import PipelineSpec, TargetLayout
@@ -67,6 +67,8 @@ class FrameContext:
     timings: GpuTimings
     label: str = ""
     depth_is_read_later: bool = False
+    drawn: list[SceneLayer] = field(default_factory=list)
+    """The layers of the groups drawn so far."""
     scopes: list[str] = field(default_factory=list)
     """The label of each scope so far."""
     _in_scope: bool = False

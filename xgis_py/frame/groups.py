@@ -21,8 +21,9 @@ def draw_groups(ctx: FrameContext, groups: Sequence[Group], host: ScratchHost) -
         ending = Ending(resolve=ctx.must_resolve and not later, keep_depth=keep_depth)
         if group.technique:
             group.technique(ctx, group.layers, host, ending)
-            continue
-        depth = ctx.next_depth if group.uses_depth else None
-        with ctx.pass_scope(str(index), resolve=ending.resolve, depth=depth, keep_depth=keep_depth) as scope:
-            for layer in group.layers:
-                layer.draw(scope)
+        else:
+            depth = ctx.next_depth if group.uses_depth else None
+            with ctx.pass_scope(str(index), depth=depth, **ending._asdict()) as scope:
+                for layer in group.layers:
+                    layer.draw(scope)
+        ctx.drawn += group.layers

@@ -19,13 +19,16 @@ _DEEPEST = 26
 
 
 @lru_cache(32)
-def cover(camera: Camera, margin: float = 0, tile_size: int | None = None) -> tuple[TileID, ...]:
+def cover(
+    camera: Camera, margin: float = 0, tile_size: int | None = None, tall: bool = False
+) -> tuple[TileID, ...]:
     """The tiles within `margin` ground pixels of the view, north to south and west to east.
 
     Vector tiles come at the zoom's whole part. Rasters, which give their `tile_size`, come at the zoom
-    that shows them closest to that size. Steep views use shallower tiles further away.
+    that shows them closest to that size. Steep views use shallower tiles further away. For `tall` things,
+    the ground beneath the view counts too.
     """
-    corners = footprint(camera)
+    corners = footprint_of_air(camera) if tall else footprint(camera)
     if not corners:
         return ()
     zoom = camera.zoom + (math.log2(TILE_SIZE / tile_size) + 0.5 if tile_size else 1e-9)
@@ -78,6 +81,29 @@ def footprint(camera: Camera) -> tuple[Point, ...]:
     return tuple(corners)
 
 
+def footprint_of_air(camera: Camera) -> tuple[Point, ...]:
+    """The footprint, stretched back to beneath the eye: whatever stands there may rise into view."""
+    corners, (x, y, _) = footprint(camera), camera.eye
+    edges = zip(corners, corners[1:] + corners[:1], strict=True)
+    behind = [(x1 - x0) * (y - y0) < (y1 - y0) * (x - x0) for (x0, y0), (x1, y1) in edges]
+    kept = []
+    for index, corner in enumerate(corners):
+        if not behind[index - 1]:
+            kept += [corner, (x, y)] if behind[index] else [corner]
+        elif not behind[index]:
+            kept.append(corner)
+    return tuple(kept)
+
+
+def sides_of(corners: tuple[Point, ...]) -> list[tuple[float, float, float]]:
+    """A convex polygon and its box, as the (a, b, far) that hold `a * x + b * y < far` within it."""
+    normals = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
+    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
+        if length := math.hypot(x1 - x0, y1 - y0):
+            normals.append(((y1 - y0) / length, (x0 - x1) / length))
+    return [(a, b, max((a * x + b * y for x, y in corners), default=-math.inf)) for a, b in normals]
+
+
 def world_fills_view(camera: Camera) -> bool:
     """Whether every pixel shows some part of the map: no sky, and nothing past the poles."""
     width, height = camera.size
@@ -92,13 +118,7 @@ def world_fills_view(camera: Camera) -> bool:
 
 def _overlap_test(corners: tuple[Point, ...], margin: float) -> Callable[[float, float, float], bool]:
     """A test of whether a square, grown by `margin`, overlaps the convex polygon `corners`."""
-    normals = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
-    for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
-        if length := math.hypot(x1 - x0, y1 - y0):
-            normals.append(((y1 - y0) / length, (x0 - x1) / length))
-    sides = [
-        (a, b, min(a, 0) + min(b, 0), max(a * x + b * y for x, y in corners) + margin) for a, b in normals
-    ]
+    sides = [(a, b, min(a, 0) + min(b, 0), far + margin) for a, b, far in sides_of(corners)]
     return lambda west, north, size: all(
         a * west + b * north + near * size < far for a, b, near, far in sides
     )

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xgis_py.kernel import kernel
-from xgis_py.table.arrays import Ints
+from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.geometry import Geometry
 
 
@@ -18,6 +18,8 @@ class Mesh(NamedTuple):
     """One list for each way that the vertices are drawn, such as triangles and then outlines."""
     starts: Ints | None = None
     """Where each feature begins in the first list, if features must be sorted across tiles."""
+    lots: Doubles | None = None
+    """A rising number for each of `starts`, if those mark lots that a view may skip rather than features."""
 
 
 def quad_indices(count: int) -> Ints:

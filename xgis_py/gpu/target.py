@@ -53,7 +53,7 @@ class RenderTarget:
             attachments = tuple(
                 create(it, spec.samples, usage.TEXTURE_BINDING).create_view() for it in spec.formats
             )
-        depth_uses = usage.TEXTURE_BINDING if spec.samplable_depth else 0
+        depth_uses = usage.COPY_SRC | usage.COPY_DST | (usage.TEXTURE_BINDING if spec.samplable_depth else 0)
         depth = create(DEPTH_FORMAT, spec.samples, depth_uses).create_view() if spec.depth else None
         self._textures: _Textures | None = _Textures(resolved, views, attachments, depth)
 
@@ -75,6 +75,11 @@ class RenderTarget:
     @property
     def depth(self) -> wgpu.GPUTextureView | None:
         return self._live().depth
+
+    def copy_depth(self, encoder: wgpu.GPUCommandEncoder, to: "RenderTarget") -> None:
+        """Both targets must have depth, and the same size and sample count."""
+        source, copy = ({"texture": view.texture} for view in (self.depth, to.depth) if view)
+        encoder.copy_texture_to_texture(source, copy, (*self.size, 1))
 
     def destroy(self) -> None:
         """Free the textures, once any work that uses them is done."""

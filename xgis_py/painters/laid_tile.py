@@ -83,7 +83,8 @@ class LaidTile:
             if order.needs_mesh and order.recipe.key not in self._pieces:
                 self._pieces[order.recipe.key] = []
                 if delivery.mesh and any(len(indices) for indices in delivery.mesh.indices):
-                    meshes[order.recipe.key] = delivery.mesh, delivery.sort_keys
+                    lots = delivery.mesh.lots
+                    meshes[order.recipe.key] = delivery.mesh, delivery.sort_keys if lots is None else lots
             if delivery.paint:
                 span = self._stage.cells.put(layer.paint.cells(delivery.paint, delivery.count), _CELL_BYTES)
                 self._forget_cells(layer.layer.id)

@@ -10,6 +10,7 @@ import numpy as np
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
+from xgis_py.geometry.extrusion_lots import lots_in_view
 from xgis_py.painters.kinds import KINDS
 from xgis_py.painters.kinds.kind import MeshLayer
 from xgis_py.painters.laid_tile import LISTS, LaidTile, Plan
@@ -30,6 +31,7 @@ class _Reach(NamedTuple):
 
     source: FeatureSource
     margin: float
+    rises: bool
 
 
 class _View(NamedTuple):
@@ -46,13 +48,13 @@ class MeshPainter:
         self._tiles: Cache[tuple[FeatureSource, TileID], LaidTile] = Cache(
             _GPU_BYTES, lambda it: it.keep_only(())
         )
-        self._layers: dict[Layer, MeshLayer] = {}
+        self._layers: dict[tuple[Layer, type[MeshLayer]], MeshLayer] = {}
         self._style_layers: Sequence[Layer] = ()
         self._view: _View | None = None
         self._sources: set[FeatureSource] = set()
 
     def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
-        self._view = _View(layers, camera, self._plans(layers, camera.zoom))
+        self._view = _View(layers, camera, self._plans(layers, camera))
         jobs: dict[Hashable, Job] = {}
         for reach, plan in self._view.plans.items():
             for tile in _tiles_in_view(reach, camera):
@@ -70,17 +72,18 @@ class MeshPainter:
             tiles = _tiles_in_view(reach, camera)
             laid = (self._tiles.get((reach.source, tile.wrapped())) for tile in tiles)
             tables = [tile.rows(plan) if tile else np.empty((0, 6)) for tile in laid]
-            if not tables:
-                continue
             # Sort the rows of all tiles by layer, so that each layer's are one run of the draw table.
-            rows = np.concatenate(tables)
+            rows = np.concatenate([np.empty((0, 6)), *tables])
+            places = place(tiles, camera).repeat(np.array([len(table) for table in tables], np.intp), 0)
             order = np.lexsort((rows[:, 1], rows[:, 0]))
-            rows, owners = rows[order], np.arange(len(tiles)).repeat([len(table) for table in tables])[order]
-            first = self._stage.add_draws(place(tiles, camera)[owners], rows[:, 2:])
+            if reach.rises:
+                order = order[lots_in_view(rows[:, 1], places, camera, reach.margin)[order]]
+            rows = rows[order]
+            first = self._stage.add_draws(places[order], rows[:, 2:])
             starts = (rows[:, 0].searchsorted(np.arange(len(plan.layers) * LISTS + 1)) + first).tolist()
             for position, layer in enumerate(plan.layers):
                 edges = starts[position * LISTS : (position + 1) * LISTS + 1]
-                if edges[0] < edges[-1]:
+                if edges[0] < edges[-1] or layer.fills_view:
                     yield self._drawable(layer, edges, camera.zoom)
 
     def end_frame(self) -> None:
@@ -89,23 +92,24 @@ class MeshPainter:
             self._tiles.discard(lambda key: key[0] in stale)
         if self._style_layers is not self._content.style.layers:
             self._style_layers = self._content.style.layers
-            if self._layers.keys() - set(self._style_layers):
-                self._layers = {it: self._layers[it] for it in self._style_layers if it in self._layers}
+            if gone := {layer for layer, _ in self._layers} - set(self._style_layers):
+                self._layers = {key: it for key, it in self._layers.items() if it.layer not in gone}
                 for tile in self._tiles.values():
                     tile.keep_only(list(self._layers.values()))
         # A picture cut into tiles is seldom asked for twice, and memory that is reused at once is faster.
         self._tiles.trim(1 / 16 if self._view and self._view.camera.seamless else 1)
 
-    def _plans(self, layers: Sequence[Layer], zoom: float) -> dict[_Reach, Plan]:
+    def _plans(self, layers: Sequence[Layer], camera: Camera) -> dict[_Reach, Plan]:
         """The last frame's plans where they still hold: tiles keep their draws by plan."""
-        groups: dict[tuple[str, int], list[MeshLayer]] = {}
+        groups: dict[tuple[str, int, bool], list[MeshLayer]] = {}
         for layer in layers:
-            prepared = self._layers.get(layer) or self._prepare(layer)
-            if layer.source and not prepared.paint.hidden(zoom):
-                margin = prepared.margin(math.floor(zoom)) if prepared.anchored else 0
-                groups.setdefault((layer.source, margin), []).append(prepared)
+            kind = KINDS[layer.type].seen_by(camera)
+            prepared = self._layers.get((layer, kind)) or self._prepare(layer, kind)
+            if layer.source and not prepared.hidden(camera.zoom):
+                margin = prepared.spill(math.floor(camera.zoom))
+                groups.setdefault((layer.source, margin, kind.rises), []).append(prepared)
         plans = {}
-        for (name, margin), members in groups.items():
+        for (name, margin, rises), members in groups.items():
             if isinstance(source := self._content.source(name), FeatureSource):
                 self._sources.add(source)
                 stateful = any(layer.paint.uses_state for layer in members)
@@ -114,18 +118,19 @@ class MeshPainter:
                     self._content.states.snapshot(name) if stateful else None,
                     self._pictures.version,
                 )
-                old = self._view and self._view.plans.get(_Reach(source, margin))
+                reach = _Reach(source, margin, rises)
+                old = self._view and self._view.plans.get(reach)
                 holds = (
                     old
                     and (old.layers, old.pictures) == (new.layers, new.pictures)
                     and old.states is new.states
                 )
-                plans[_Reach(source, margin)] = old if old and holds else new
+                plans[reach] = old if old and holds else new
         return plans
 
-    def _prepare(self, layer: Layer) -> MeshLayer:
+    def _prepare(self, layer: Layer, kind: type[MeshLayer]) -> MeshLayer:
         self._content.check_source_layer(layer)
-        prepared = self._layers[layer] = KINDS[layer.type](layer, self._pictures)
+        prepared = self._layers[layer, kind] = kind(layer, self._pictures)
         return prepared
 
     def _lay_out(
@@ -136,13 +141,15 @@ class MeshPainter:
         )
 
     def _drawable(self, layer: MeshLayer, edges: Sequence[int], zoom: float) -> Drawable:
-        block = self._stage.add_block(layer.block(zoom).tobytes())
+        block = self._stage.add_block(layer.block(zoom, self._content.style.light).tobytes())
         runs = zip(layer.pipelines(zoom), edges, edges[1:], strict=False)
         batches = [
-            Batch(spec, block, start, end - start) for spec, start, end in runs if spec and start < end
+            Batch(spec, block, start, end - start)
+            for spec, start, end in runs
+            if spec and (start < end or layer.fills_view)
         ]
         return layer.drawable(self._stage, batches, zoom)
 
 
 def _tiles_in_view(reach: _Reach, camera: Camera) -> list[TileID]:
-    return [tile for tile in cover(camera, reach.margin) if serves(reach.source, tile)]
+    return [tile for tile in cover(camera, reach.margin, tall=reach.rises) if serves(reach.source, tile)]

@@ -155,12 +155,7 @@ class Stage:
 
     def draw(self, scope: Scope, batches: Sequence[Batch]) -> None:
         encoder = scope.encoder
-        if scope.bound is not self:
-            scope.bound = self
-            encoder.set_bind_group(0, self._shared)
-            encoder.set_vertex_buffer(0, self.geometry.buffer, 0, self.geometry.reach)
-            encoder.set_vertex_buffer(1, self._tables, self._draws_at)
-            encoder.set_index_buffer(self.geometry.buffer, "uint32", 0, self.geometry.reach)
+        self._bind(scope)
         for spec, block, first, count, textures in batches:
             hairlines = spec.topology == "line-list"
             if hairlines and scope.layout.overdraw:
@@ -176,6 +171,23 @@ class Stage:
             self.primitives += indices // (2 if hairlines else 3)
             self.draws += count
             self.draw_calls += 1
+
+    def cover(self, scope: Scope, spec: PipelineSpec, block: int, textures: wgpu.GPUBindGroup) -> None:
+        """Draw one triangle over the whole target, for a shader that imports shared/screen."""
+        self._bind(scope)
+        scope.use(spec)
+        scope.encoder.set_bind_group(1, self._paint, (block,))
+        scope.encoder.set_bind_group(2, textures)
+        scope.encoder.draw(3)
+        self.draw_calls += 1
+
+    def _bind(self, scope: Scope) -> None:
+        if scope.bound is not self:
+            scope.bound, encoder = self, scope.encoder
+            encoder.set_bind_group(0, self._shared)
+            encoder.set_vertex_buffer(0, self.geometry.buffer, 0, self.geometry.reach)
+            encoder.set_vertex_buffer(1, self._tables, self._draws_at)
+            encoder.set_index_buffer(self.geometry.buffer, "uint32", 0, self.geometry.reach)
 
 
 def place(tiles: Sequence[TileID], camera: Camera) -> Floats:

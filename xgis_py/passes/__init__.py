@@ -2,13 +2,19 @@
 
 from xgis_py.frame.render_pass import RenderPass
 from xgis_py.passes.background import BACKGROUND
+from xgis_py.passes.heatmap import HEATMAP
+from xgis_py.passes.oit import OIT
 from xgis_py.passes.opaque import OPAQUE
 from xgis_py.passes.overdraw_compose import OVERDRAW_COMPOSE
 from xgis_py.passes.points import POINTS
+from xgis_py.passes.translucent import TRANSLUCENT
 
 CHAIN: tuple[RenderPass, ...] = (
     BACKGROUND,
     OPAQUE,
+    OIT,
+    TRANSLUCENT,
     POINTS,
+    HEATMAP,
     OVERDRAW_COMPOSE,
 )

@@ -49,6 +49,8 @@ class Recipe:
     """Pixels round the tile whose geometry can reach into it."""
     opens_rings: bool = False
     """Whether overzoom cuts rings as lines, which keeps the distance along them from tile to tile."""
+    takes_tile: bool = False
+    """Whether `tessellate` is given the tile too, before `flags`."""
 
     @cached_property
     def key(self) -> Hashable:
@@ -159,7 +161,8 @@ def lay_out(
         context, mesh = contexts[name].select(features), None
         if needs_mesh:
             layout = (it.evaluate(context) for it in recipe.layout)
-            mesh = recipe.tessellate(geometry, features, *recipe.flags, *layout)
+            flags = (tile, *recipe.flags) if recipe.takes_tile else recipe.flags
+            mesh = recipe.tessellate(geometry, features, *flags, *layout)
         deliveries.append(
             Delivery(len(features), mesh, keys, tuple(_at_both_zooms(it, context) for it in paint))
         )

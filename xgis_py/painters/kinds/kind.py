@@ -3,14 +3,17 @@
 import functools
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from xgis_py.geo.camera import Camera
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.painters.paint import LayerPaint, Slot
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.stage import Batch, Drawable, Stage
+from xgis_py.painters.techniques.layer_opacity import faded
 from xgis_py.style.layer import Layer
+from xgis_py.style.property import Property
 from xgis_py.table.arrays import Floats
 from xgis_py.tiles.layout import Recipe, Selection
 
@@ -24,6 +27,10 @@ class MeshLayer(ABC):
     slots: ClassVar[tuple[Slot, ...]]
     anchored: ClassVar[bool] = False
     """Whether features spill over from the tile that holds them, rather than being clipped to each tile."""
+    rises: ClassVar[bool] = False
+    """Whether features can lean into the view from tiles outside it."""
+    fills_view = False
+    """Whether it paints where it has no features too."""
 
     def __init__(self, layer: Layer, pictures: Pictures) -> None:
         self.layer, self.pictures = layer, pictures
@@ -32,8 +39,14 @@ class MeshLayer(ABC):
         self.selection = Selection(
             layer.source_layer, layer.filter, sort_key if sort_key and sort_key.per_feature else None
         )
+        self._layer_opacity = layer.paint.get(f"{layer.type}-layer-opacity")
         self._recipes: dict[int, Recipe] = {}
         self._margins: dict[int, int] = {}
+
+    @classmethod
+    def seen_by(cls, camera: Camera) -> type["MeshLayer"]:
+        """The kind that draws such layers for `camera`."""
+        return cls
 
     @abstractmethod
     def make_recipe(self, buffer: float) -> Recipe:
@@ -47,16 +60,25 @@ class MeshLayer(ABC):
     def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
         """One for each of its mesh's index lists. None leaves that list out."""
 
-    def block(self, zoom: float) -> Floats:
+    def hidden(self, zoom: float) -> bool:
+        return self.paint.hidden(zoom) or self._opacity(zoom) <= 0
+
+    def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
         return self.paint.block(zoom)
 
     def drawable(self, stage: Stage, batches: Sequence[Batch], zoom: float) -> Drawable:
+        if (opacity := self._opacity(zoom)) < 1:
+            return faded(self.layer.id, stage, batches, opacity)
         return Drawable(self.layer.id, stage, batches)
 
     def recipe(self, zoom: int) -> Recipe:
         if zoom not in self._recipes:
             self._recipes[zoom] = self.make_recipe(1 if self.anchored else self.margin(zoom))
         return self._recipes[zoom]
+
+    def spill(self, zoom: int) -> int:
+        """Pixels round the view whose tiles can paint in it."""
+        return self.margin(zoom) if self.anchored else 0
 
     def margin(self, zoom: int) -> int:
         """Its reach from this zoom to the next, rounded far up so that few edits change it."""
@@ -72,6 +94,9 @@ class MeshLayer(ABC):
             return PER_FEATURE_REACH
         value = paint.at(zoom)
         return math.hypot(*value) if isinstance(value, tuple) else abs(value)
+
+    def _opacity(self, zoom: float) -> float:
+        return self._layer_opacity.at(zoom) if self._layer_opacity else 1
 
 
 @functools.cache

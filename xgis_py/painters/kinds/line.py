@@ -1,6 +1,6 @@
 """Line layers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from xgis_py.geometry import line
 from xgis_py.gpu.pipeline import PipelineSpec
@@ -8,6 +8,7 @@ from xgis_py.gpu.structs import VertexLayout
 from xgis_py.painters.kinds.kind import MeshLayer, variant
 from xgis_py.painters.paint import Form, Slot, layer_pipeline, pattern_slots, translate_slots
 from xgis_py.painters.pictures import Pictures
+from xgis_py.style.property import Property
 from xgis_py.table.arrays import Floats
 from xgis_py.tiles.layout import Recipe
 
@@ -52,7 +53,7 @@ class Line(MeshLayer):
         patterned, dashed, graded = self._textures()
         return (variant(_LINE, PATTERNED=patterned, DASHED=dashed, GRADED=graded, VARYING=self.paint.mask),)
 
-    def block(self, zoom: float) -> Floats:
+    def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
         block = self.paint.block(zoom)
         if (gradient := self.layer.paint["line-gradient"]).is_set:
             block[0] = self.pictures.gradient(gradient)

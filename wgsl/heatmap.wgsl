@@ -1,0 +1,30 @@
+// Adds a Gaussian bell for each point to the density grid. The radius is three standard deviations.
+
+// import shared/density
+// import shared/paint
+// import shared/projection
+
+// The density at which a bell's quad ends: a sixteenth of a step of the ramp.
+const FAINTEST = 1.0 / (16.0 * 255.0);
+const SQRT_TAU = 2.5066283;
+
+struct Varyings {
+    @builtin(position) position: vec4f,
+    @location(0) deviations: vec2f,
+    @location(1) @interpolate(flat) peak: f32,
+}
+
+@vertex
+fn vertex(in: PointVertex, draw: Draw) -> Varyings {
+    let feature = feature_of(draw, in.feature >> 2u);
+    let peak = number(WEIGHT, feature) * slots[INTENSITY].x / SQRT_TAU;
+    let corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
+    let deviations = corner * min(sqrt(2.0 * log(max(peak / FAINTEST, 1.0))), 3.0 * MOST_RADII);
+    let position = project(to_ground(draw, in.position) + deviations * number(RADIUS, feature) / 3.0, 0.0);
+    return Varyings(vec4f(position.xy * view_cells() / (view_cells() + 2.0), position.zw), deviations, peak);
+}
+
+@fragment
+fn fragment(in: Varyings) -> @location(0) vec4f {
+    return vec4f(in.peak * exp(-0.5 * dot(in.deviations, in.deviations)));
+}
