@@ -13,11 +13,13 @@ from xgis_py.sources.open import Source, open_source
 from xgis_py.sources.source import FeatureSource, TiledSource
 from xgis_py.sources.sprites import load_sprites
 from xgis_py.sources.urls import is_remote, resolve, split_archive
-from xgis_py.style.compile import compile_filter
+from xgis_py.style.compile import compile_filter, compile_property
 from xgis_py.style.context import Context
 from xgis_py.style.document import Style
 from xgis_py.style.layer import Layer
+from xgis_py.style.spec import Field
 from xgis_py.table.arrays import Bools
+from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
 from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.images import Images
@@ -28,6 +30,7 @@ StyleLike = str | Path | Mapping[str, Any] | None
 
 WORLD_STYLE = Path(__file__).parents[1] / "assets/world/style.json"
 _DECODED_BYTES = 96 << 20
+_ANY_VALUE = Field("*", parameters=("feature",))
 
 
 class _Opened(NamedTuple):
@@ -75,16 +78,7 @@ class Content:
         if opened is None or opened.spec is not spec:
             self._close(name)
             try:
-                keep = self._feature_filter(spec)
-                source = open_source(
-                    name,
-                    spec,
-                    self.fetcher,
-                    self.base,
-                    self.reporter,
-                    pixel_ratio=self.pixel_ratio,
-                    keep=keep,
-                )
+                source = self._open(name, spec)
             except XgisError as error:
                 self.reporter.error(error)
                 return None
@@ -137,15 +131,19 @@ class Content:
             self._tiles.discard(lambda key: key[0] is opened.source)
             opened.source.close()
 
-    def _feature_filter(self, spec: Mapping[str, Any]) -> Any:
-        if "filter" not in spec:
-            return None
-        keep = compile_filter(spec["filter"], self.style.get_global_state())
+    def _open(self, name: str, spec: Mapping[str, Any]) -> Source:
+        state = self.style.get_global_state()
 
-        def passes(table: FeatureTable) -> Bools:
-            return keep.evaluate(Context(0, table))
+        def keep(table: FeatureTable) -> Bools:
+            return compile_filter(spec["filter"], state).evaluate(Context(0, table))
 
-        return passes
+        def evaluate(expression: Any, table: FeatureTable) -> Column:
+            return compile_property(_ANY_VALUE, expression, state).evaluate(Context(0, table))
+
+        options: dict[str, Any] = {"keep": keep if "filter" in spec else None, "evaluate": evaluate}
+        return open_source(
+            name, spec, self.fetcher, self.base, self.reporter, pixel_ratio=self.pixel_ratio, **options
+        )
 
 
 def serves(source: TiledSource, tile: TileID) -> bool:
