@@ -1,13 +1,26 @@
 """XYZ tiles. A tile is the same picture whichever others it is drawn with."""
 
+import contextlib
 import operator
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 
+from xgis_py.api.base import guarded
 from xgis_py.api.output import Output
-from xgis_py.export.images import encode, image_format
-from xgis_py.geo.blocks import block_levels, into_blocks
+from xgis_py.errors import LimitError, SourceError, XgisError
+from xgis_py.export.cutter import Cutter, Tiles
+from xgis_py.export.images import image_format
+from xgis_py.geo.blocks import Block, block_levels, block_of, into_blocks
 from xgis_py.geo.framing import over_tile, tile_pixels
 from xgis_py.geo.tile import TileID
+from xgis_py.table.arrays import Bytes
+
+Outcome = tuple[TileID, bytes | XgisError]
+"""A tile with its file's bytes, or with why it could not be drawn."""
+
+_BLOCKS_IN_FLIGHT = 2
+"""While one block is laid out, the one before is drawn and the one before that is encoded."""
 
 
 class Tiling(Output):
@@ -20,10 +33,37 @@ class Tiling(Output):
         self, tiles: Iterable[Sequence[int]], size: int = 512, format: str = "png"
     ) -> Iterator[tuple[TileID, bytes]]:
         """Each (z, x, y) with its file's bytes. Neighbours are drawn together, and come out together."""
-        format, ratio = image_format(format), self._camera.pixel_ratio
-        side = tile_pixels(size, ratio)
-        for block in into_blocks((TileID(*map(operator.index, it)) for it in tiles), block_levels(side)):
-            pixels = self._pixels(over_tile(block.corner, size, ratio, block.span))
-            for tile in block.tiles:
-                left, top = (tile.x - block.corner.x) * side, (tile.y - block.corner.y) * side
-                yield tile, encode(pixels[top : top + side, left : left + side], format)
+        levels = block_levels(tile_pixels(size, self._camera.pixel_ratio))
+        blocks = into_blocks((TileID(*map(operator.index, it)) for it in tiles), levels)
+        with contextlib.closing(self._outcomes(blocks, size, format)) as outcomes:
+            for tile, outcome in outcomes:
+                if isinstance(outcome, XgisError):
+                    raise outcome
+                yield tile, outcome
+
+    def _outcomes(self, blocks: Iterable[Block], size: int, format: str) -> Generator[Outcome, None, None]:
+        """Bad data fails only the tiles that show it: a block that fails is tried again tile by tile."""
+        side = tile_pixels(size, self._camera.pixel_ratio)
+        flying: deque[Future[Tiles]] = deque()
+        with contextlib.closing(Cutter(side, image_format(format))) as cutter:
+            for whole in blocks:
+                waiting = [whole]
+                while waiting:
+                    block = waiting.pop()
+                    try:
+                        flying.append(cutter.cut(block, self._draw_block(block, size)))
+                    except (SourceError, LimitError) as error:
+                        if len(block.tiles) == 1:
+                            yield block.corner, error
+                        else:
+                            waiting += (block_of([tile]) for tile in reversed(block.tiles))
+                    while flying and (len(flying) > _BLOCKS_IN_FLIGHT or flying[0].done()):
+                        yield from flying.popleft().result()
+            while flying:
+                yield from flying.popleft().result()
+
+    @guarded
+    def _draw_block(self, block: Block, size: int) -> contextlib.AbstractContextManager[Bytes]:
+        camera = over_tile(block.corner, size, self._camera.pixel_ratio, block.span)
+        output = self._renderer.draw(camera, self._samples, self._debug == "overdraw").output
+        return self._renderer.readback.rows(output.texture)

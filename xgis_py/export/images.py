@@ -1,12 +1,16 @@
 """Image formats, and saving a file so that it is whole or not there."""
 
+import functools
 import io
 import os
 import secrets
 from pathlib import Path
 
+import numpy as np
+
 from xgis_py.errors import XgisError
-from xgis_py.export.png import encode_png
+from xgis_py.export.pixels import crop, straight_rgba
+from xgis_py.export.png import encode_png, png_of
 from xgis_py.table.arrays import Bytes
 
 _FORMATS = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "webp": "webp"}
@@ -33,6 +37,23 @@ def encode(rgba: Bytes, format: str) -> bytes:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
     image.save(file, format, quality=_QUALITY)
     return file.getvalue()
+
+
+def encode_square(rows: Bytes, left: int, format: str) -> bytes:
+    """The square of `Readback.rows` that starts at column `left`."""
+    square = crop(rows, left, len(rows))
+    opaque, color = square.survey()
+    if color is not None:
+        return _plain_square(color, len(rows), format)
+    if opaque and format == "png":
+        return png_of(square, 3)  # Premultiplying has changed nothing.
+    return encode(straight_rgba(rows, len(rows), left), format)
+
+
+@functools.lru_cache(32)
+def _plain_square(color: int, side: int, format: str) -> bytes:
+    """Most of the world's tiles are all sea or all land."""
+    return encode(straight_rgba(np.full((side, side), color, np.uint32).view(np.uint8), side), format)
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -1,64 +1,99 @@
 """A PNG writer built for speed: ISA-L's deflate is some thirty times faster than zlib's default.
 
 Drawn maps repeat a few exact colours, which deflate finds best unfiltered. Photographs and relief do not,
-so a sample of rows decides whether to store differences instead.
+so a sample of rows decides whether to store differences instead. A picture is deflated in strips, which
+stay in the processor's cache and can be shared among threads.
 """
 
+import functools
+import os
 import struct
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 from isal import isal_zlib
 
+from xgis_py.export.pixels import Crop, crop
 from xgis_py.kernel import kernel
 from xgis_py.table.arrays import Bytes, Words
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_ZLIB_HEADER, _LAST_BLOCK = b"\x78\x5e", b"\x03\x00"
+_ADLER_MODULUS = 65521
 _LEVEL = 2
 _SAMPLE_ROWS = 8
-_OPAQUE = 0xFF000000
+_STRIP_PIXELS = 512 * 512
+
+
+class _Strip(NamedTuple):
+    deflated: bytes
+    checksum: int
+    size: int
+    """Bytes before deflating."""
 
 
 def encode_png(rgba: Bytes) -> bytes:
     """`rgba` is (height, width, 4) with straight alpha. An opaque picture is stored without alpha."""
-    height, width, _ = rgba.shape
-    words = np.ascontiguousarray(rgba).view(np.uint32)[..., 0]
-    channels = 3 if words.min() >= _OPAQUE else 4
-    sample = words[max(height - _SAMPLE_ROWS, 0) // 2 :][:_SAMPLE_ROWS]
+    picture = crop(rgba, 0, rgba.shape[1])
+    opaque, _ = picture.survey()
+    return png_of(picture, 3 if opaque else 4, threads=min(os.cpu_count() or 1, 8))
+
+
+def png_of(picture: Crop, channels: int, threads: int = 1) -> bytes:
+    """The first `channels` of each pixel. The bytes do not depend on `threads`."""
+    height, step = len(picture.words), max(_STRIP_PIXELS // picture.width, 1)
+    sample = picture.rows(max(height - _SAMPLE_ROWS, 0) // 2, _SAMPLE_ROWS)
+    plain, differenced = (len(_deflate(channels, way, sample).deflated) for way in (False, True))
     # A few rows repeat each other less than a whole picture does, which flatters the differences.
-    differences = len(_deflated(sample, channels, True)) < 0.8 * len(_deflated(sample, channels, False))
-    header = struct.pack(">IIBBBBB", width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)
-    chunks = (
-        *_chunk(b"IHDR", header),
-        *_chunk(b"IDAT", _deflated(words, channels, differences)),
-        *_chunk(b"IEND", b""),
-    )
-    return b"".join((_SIGNATURE, *chunks))
+    deflate = functools.partial(_deflate, channels, differenced < 0.8 * plain)
+    parts = [picture.rows(top, step) for top in range(0, height, step)]
+    with ThreadPoolExecutor(threads, "xgis-deflate") as pool:
+        strips = list((pool.map if min(threads, len(parts)) > 1 else map)(deflate, parts))
+    header = struct.pack(">IIBBBBB", picture.width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)
+    stream = _ZLIB_HEADER, *(strip.deflated for strip in strips), _LAST_BLOCK, _checksum(strips)
+    return b"".join((_SIGNATURE, *_chunk(b"IHDR", header), *_chunk(b"IDAT", *stream), *_chunk(b"IEND")))
 
 
-def _chunk(kind: bytes, data: bytes) -> tuple[bytes, ...]:
-    return len(data).to_bytes(4), kind, data, isal_zlib.crc32(data, isal_zlib.crc32(kind)).to_bytes(4)
+def _chunk(kind: bytes, *parts: bytes) -> tuple[bytes, ...]:
+    crc = functools.reduce(lambda crc, part: isal_zlib.crc32(part, crc), (kind, *parts), 0)
+    return sum(map(len, parts)).to_bytes(4), kind, *parts, crc.to_bytes(4)
 
 
-def _deflated(words: Words, channels: int, differences: bool) -> bytes:
-    lines = np.empty((len(words), 1 + words.shape[1] * channels), np.uint8)
-    _scanlines(words, lines, channels, differences)
-    return isal_zlib.compress(lines, _LEVEL)
+def _deflate(channels: int, differences: bool, picture: Crop) -> _Strip:
+    lines = np.empty((len(picture.words), 1 + picture.width * channels), np.uint8)
+    _scanlines(*picture, lines, differences)
+    deflater = isal_zlib.compressobj(_LEVEL, wbits=-15)
+    # A flush ends on a whole byte and leaves the stream open, so that strips can simply be joined.
+    deflated = deflater.compress(lines) + deflater.flush(isal_zlib.Z_SYNC_FLUSH)
+    return _Strip(deflated, isal_zlib.adler32(lines), lines.size)
+
+
+def _checksum(strips: list[_Strip]) -> bytes:
+    """Adler-32 of all the strips. Its low half is 1 plus the bytes' sum; its high half sums the low."""
+    low, high = 1, 0
+    for _, checksum, size in strips:
+        high += (checksum >> 16) + size * (low - 1)
+        low += (checksum & 0xFFFF) - 1
+    return struct.pack(">HH", high % _ADLER_MODULUS, low % _ADLER_MODULUS)
 
 
 @kernel
-def _scanlines(words: Words, lines: Bytes, channels: int, differences: bool) -> None:
+def _scanlines(words: Words, left: int, width: int, lines: Bytes, differences: bool) -> None:
     """Each line is its filter type, 0 for none or 1 for the difference from the left, and its pixels."""
-    width = words.shape[1]
+    channels = (lines.shape[1] - 1) // width
     for y in range(len(words)):
         lines[y, 0] = differences
         if channels == 3:
             for x in range(width):
+                pixel = words[y, np.uint64(left + x)]
                 for channel in range(3):
-                    lines[y, 1 + 3 * x + channel] = words[y, x] >> 8 * channel
+                    lines[y, np.uint64(1 + 3 * x + channel)] = pixel >> 8 * channel
         else:
             for x in range(width):
+                pixel = words[y, np.uint64(left + x)]
                 for channel in range(4):
-                    lines[y, 1 + 4 * x + channel] = words[y, x] >> 8 * channel
+                    lines[y, np.uint64(1 + 4 * x + channel)] = pixel >> 8 * channel
         if differences:
             for at in range(width * channels, channels, -1):
-                lines[y, at] -= lines[y, at - channels]
+                lines[y, np.uint64(at)] -= lines[y, np.uint64(at - channels)]

@@ -14,29 +14,36 @@ _PIXEL_BYTES = {"rgba8unorm": 4, "r16float": 2, "rgba16float": 8}
 
 
 class Readback:
-    """A staging buffer that is reused from picture to picture."""
+    """A ring of staging buffers, as many as are in use at once, reused from picture to picture."""
 
     def __init__(self, gpu: Gpu) -> None:
         self._gpu = gpu
-        self._buffer: wgpu.GPUBuffer | None = None
+        self._free: list[wgpu.GPUBuffer] = []
 
-    @contextlib.contextmanager
-    def rows(self, texture: wgpu.GPUTexture) -> Iterator[Bytes]:
-        """Wait for the GPU, then lend the pixels as (height, bytes), each row padded at its end."""
+    def rows(self, texture: wgpu.GPUTexture) -> contextlib.AbstractContextManager[Bytes]:
+        """Queue a copy, after which the texture may be drawn to again.
+
+        Entering the result, on any thread, waits for the GPU and lends the pixels as (height, bytes), each
+        row padded at its end.
+        """
         width, height, _ = texture.size
         stride = -(-width * _PIXEL_BYTES[texture.format] // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
-        size = stride * height
-        if self._buffer is None or self._buffer.size < size:
-            usage = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ
-            self._buffer = self._gpu.device.create_buffer(size=size, usage=usage)
         # Out of our hands until it is unmapped again, so that an interrupt cannot leave a mapped one behind.
-        buffer, self._buffer = self._buffer, None
+        buffer = self._free.pop() if self._free else None
+        if buffer is None or buffer.size < stride * height:
+            usage = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ
+            buffer = self._gpu.device.create_buffer(size=stride * height, usage=usage)
         encoder = self._gpu.device.create_command_encoder()
         encoder.copy_texture_to_buffer(
             {"texture": texture}, {"buffer": buffer, "bytes_per_row": stride}, texture.size
         )
         self._gpu.queue.submit([encoder.finish()])
+        return self._mapped(buffer, height, stride)
+
+    @contextlib.contextmanager
+    def _mapped(self, buffer: wgpu.GPUBuffer, height: int, stride: int) -> Iterator[Bytes]:
+        size = stride * height
         buffer.map_sync("READ_NOSYNC", 0, size)
         yield np.frombuffer(buffer.read_mapped(0, size, copy=False), np.uint8).reshape(height, stride)
         buffer.unmap()
-        self._buffer = buffer
+        self._free.append(buffer)
