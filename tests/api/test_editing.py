@@ -1,0 +1,102 @@
+"""Edits show in the next picture, and redo no more work than they must."""
+
+import numpy as np
+import pytest
+
+from tests.drawing import BLUE, CLEAR, GREEN, RED, area, collection, colors, layer, open_map, style
+from xgis_py import Map, StyleError, XgisError, XgisWarning
+from xgis_py.geometry import fill
+
+HOVER = ["case", ["boolean", ["feature-state", "hover"], False], "blue", "red"]
+
+
+@pytest.fixture
+def map_():
+    with open_map(style([area(-50, -50, 50, 50, id=7, kind="park")], layer("fill", color="red"))) as map_:
+        assert colors(map_.render()) == {RED}
+        yield map_
+
+
+def test_paint_and_state_changes_tessellate_nothing(map_, monkeypatch):
+    monkeypatch.setattr(fill, "triangulate", None)
+    map_.set_paint_property("fill", "fill-color", "#0f0")
+    assert colors(map_.render()) == {GREEN}
+    map_.set_paint_property("fill", "fill-color", HOVER)
+    assert colors(map_.render()) == {RED}
+    map_.set_feature_state("data", 7, {"hover": True})
+    assert colors(map_.render()) == {BLUE}
+    assert map_.get_feature_state("data", "7") == {"hover": True}
+    map_.remove_feature_state("data", 7, "hover")
+    assert colors(map_.render()) == {RED}
+
+
+def test_layers_are_added_moved_filtered_and_removed(map_):
+    map_.add_layer(layer("fill", id="blue", color="blue"), before="fill")
+    assert (map_.layers, colors(map_.render())) == (["blue", "fill"], {RED})
+    map_.move_layer("blue")
+    assert colors(map_.render()) == {BLUE}
+    map_.set_filter("blue", ["==", ["get", "kind"], "lake"])
+    assert (map_.get_filter("blue")[2], colors(map_.render())) == ("lake", {RED})
+    map_.set_layer_zoom_range("fill", 5, 9)
+    assert (map_.get_layer_zoom_range("fill"), colors(map_.render())) == ((5, 9), {CLEAR})
+    map_.set_filter("blue", None)
+    map_.remove_layer("fill")
+    assert (map_.layers, colors(map_.render())) == (["blue"], {BLUE})
+
+
+def test_new_data_replaces_the_old(map_):
+    map_.set_data("data", collection())
+    assert colors(map_.render()) == {CLEAR}
+
+
+def test_global_state_reaches_paint(map_):
+    map_.set_global_state_property("tint", "blue")
+    map_.set_paint_property("fill", "fill-color", ["global-state", "tint"])
+    assert colors(map_.render()) == {BLUE}
+    map_.set_global_state_property("tint", "#0f0")
+    assert colors(map_.render()) == {GREEN}
+
+
+@pytest.mark.parametrize("pattern", ["park", ["get", "kind"]])
+def test_replacing_an_image_repaints_its_pattern(map_, pattern):
+    map_.set_paint_property("fill", "fill-pattern", pattern)
+    for color in (BLUE, GREEN):
+        map_.add_image("park", np.full((4, 4, 4), color, np.uint8))
+        assert colors(map_.render()) == {color}
+    map_.remove_image("park")
+    with pytest.warns(XgisWarning, match="'park'"):
+        assert colors(map_.render()) == {CLEAR}
+
+
+def test_a_refused_edit_changes_nothing(map_):
+    before = map_.style
+    with pytest.raises(StyleError, match=r"layers\[0\]\.paint\.fill-color"):
+        map_.set_paint_property("fill", "fill-color", "reddish")
+    with pytest.raises(StyleError, match="version"):
+        map_.set_style({"layers": [], "sources": {}})
+    with pytest.raises(XgisError, match="uint8"):
+        map_.add_image("flat", np.zeros((4, 4)))
+    assert (map_.style, colors(map_.render())) == (before, {RED})
+
+
+def test_endless_edits_do_not_pile_up_on_the_gpu(map_):
+    def used():
+        stage = map_._renderer._stage
+        return stage.geometry.used + stage.cells.used
+
+    sizes = []
+    for step in range(30):
+        map_.set_filter("fill", ["!=", ["get", "kind"], str(step)])
+        map_.set_paint_property("fill", "fill-opacity", ["coalesce", ["get", str(step)], 1])
+        assert colors(map_.render()) == {RED}
+        sizes.append(used())
+    assert sizes[-1] == sizes[2]
+
+
+def test_a_new_style_moves_the_camera_only_until_the_user_has():
+    with Map(style([]) | {"center": [10, 20], "zoom": 5}, size=(64, 64)) as map_:
+        map_.set_style(style([]) | {"zoom": 7})
+        assert (map_.camera.center, map_.camera.zoom) == ((10, 20), 7)
+        map_.jump_to(zoom=3)
+        map_.set_style(style([]) | {"zoom": 9})
+        assert map_.camera.zoom == 3
