@@ -22,6 +22,7 @@ from xgis_py.painters.meshes import MeshPainter
 from xgis_py.painters.painter import Painter
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.raster import RasterPainter
+from xgis_py.painters.relief.painter import ReliefPainter
 from xgis_py.painters.squares import Squares
 from xgis_py.painters.stage import Stage
 from xgis_py.passes import CHAIN
@@ -64,6 +65,7 @@ class Renderer:
             BackgroundPainter(stage, squares, pictures),
             MeshPainter(stage, content, pictures),
             RasterPainter(stage, content, squares, pictures),
+            ReliefPainter(stage, content, squares, pictures),
         )
         self._painter_of = {kind: painter for painter in self._painters for kind in painter.types}
         self._kept: dict[Hashable, tuple[Any, int]] = {}

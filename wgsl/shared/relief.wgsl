@@ -1,0 +1,8 @@
+// A relief tile's texture has a border of one texel, so that it blends into its neighbours.
+
+// import shared/picture
+
+// The place in the texture, in texels.
+fn relief_texel(in: PictureVaryings) -> vec2f {
+    return in.uvw.xy * (vec2f(textureDimensions(picture)) - 2.0) + 1.0;
+}

@@ -1,0 +1,1 @@
+"""Hillshade and color-relief layers, drawn from raster-dem sources."""
