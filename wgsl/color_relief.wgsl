@@ -6,7 +6,7 @@ override NEAREST: bool = false;
 
 @fragment
 fn fragment(in: PictureVaryings) -> Fragment {
-    let texel = clamp(relief_texel(in), vec2f(1.0), vec2f(textureDimensions(picture)) - 1.0);
+    let texel = clamp(relief_texel(in), vec2f(0.5), vec2f(textureDimensions(picture)) - 0.501);
     var metres: f32;
     if NEAREST {
         metres = height(vec2i(texel));

@@ -4,7 +4,8 @@
 
 @fragment
 fn fragment(in: PictureVaryings) -> Fragment {
-    let texel = textureSample(picture, picture_sampler, in.uvw.xy / in.uvw.z);
+    let unbounded = in.bounds.x < -1e29; // an image
+    let texel = textureSample(picture, picture_sampler, select(tile_uv(in), in.uvw.xy / in.uvw.z, unbounded));
     var rgb = texel.rgb / max(texel.a, 1e-6);
 
     // Turning the hue is a rotation about the grey axis, which leaves the grey level alone.

@@ -47,7 +47,9 @@ class Land:
     @staticmethod
     def premultiplied(picture):
         """Straight alpha would blow up the rounding of faint pixels."""
-        rgba = np.array(Image.open(io.BytesIO(picture)).convert("RGBA")) if type(picture) is bytes else picture
+        rgba = (
+            np.array(Image.open(io.BytesIO(picture)).convert("RGBA")) if type(picture) is bytes else picture
+        )
         return np.concatenate([rgba[..., :3] * (rgba[..., 3:] / 255), rgba[..., 3:]], -1)
 
 

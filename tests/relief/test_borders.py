@@ -99,3 +99,11 @@ def test_a_changed_source_is_drawn_afresh(land):
         assert map_.render().any()
         map_.set_style(map_.style | {"sources": {"dem": land.source(ROUGH * 0)}})
         assert not map_.render().any()
+
+
+def test_a_raster_tile_comes_out_texel_for_texel_even_on_its_diagonal(land):
+    tiles = land.source(ROUGH[:64, :64])["tiles"]
+    source, tile = {"type": "raster", "tiles": tiles, "tileSize": 64}, (15, FIRST // 2, FIRST // 2)
+    with land.map(source, "raster") as map_:
+        drawn = land.premultiplied(map_.render_tile(*tile, 64))
+    assert np.abs(drawn - land.premultiplied(tile_file(source, *tile).read_bytes())).max() <= 1

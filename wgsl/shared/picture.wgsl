@@ -22,3 +22,10 @@ fn vertex(in: FillVertex, draw: Draw) -> PictureVaryings {
     let position = project(mix(across.xy, across.zw, share.x), 0.0);
     return PictureVaryings(position, draw.bounds, vec3f(uv, 1.0) * mix(weights.x, weights.y, share.x));
 }
+
+// The place in a tile's picture. It starts from the pixel, as clipping does: an interpolated coordinate
+// strays on the slivers that the edges of the view cut from a quad.
+fn tile_uv(in: PictureVaryings) -> vec2f {
+    let share = (unproject(in.position.xy) - in.bounds.xy) / (in.bounds.zw - in.bounds.xy);
+    return slots[WINDOW].xy + share * slots[WINDOW].zw;
+}

@@ -2,7 +2,6 @@
 
 // import shared/picture
 
-// The place in the texture, in texels.
 fn relief_texel(in: PictureVaryings) -> vec2f {
-    return in.uvw.xy * (vec2f(textureDimensions(picture)) - 2.0) + 1.0;
+    return tile_uv(in) * (vec2f(textureDimensions(picture)) - 2.0) + 1.0;
 }

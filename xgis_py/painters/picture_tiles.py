@@ -9,7 +9,7 @@ from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.pipeline import PipelineSpec
-from xgis_py.painters.picture import Picture, Placement, place_tile
+from xgis_py.painters.picture import Picture, Placement, place_tile, snapped
 from xgis_py.painters.squares import Squares
 from xgis_py.painters.stage import Batch, Stage
 from xgis_py.sources.source import ImageSource, RasterSource
@@ -45,13 +45,12 @@ class PictureTiles(Generic[Held]):
         """The source's tiles that the view is drawn from, each with its picture if that is loaded."""
         return dict(self._nearest(source, tile) for tile in _tiles_in_view(source, camera))
 
-    def placed(self, source: RasterSource, camera: Camera, placing: Camera) -> Iterator[Placed]:
-        """What `camera` sees, placed for `placing`: itself, or itself snapped to whole pixels."""
-        tiles = _tiles_in_view(source, camera)
-        for row, tile in enumerate(tiles, self._squares.over_tiles(tiles, placing)):
+    def placed(self, source: RasterSource, camera: Camera) -> Iterator[Placed]:
+        tiles, camera = _tiles_in_view(source, camera), snapped(camera)
+        for row, tile in enumerate(tiles, self._squares.over_tiles(tiles, camera)):
             holder, picture = self._nearest(source, tile)
             if picture and picture.view:
-                yield row, picture, place_tile(tile, holder, placing)
+                yield row, picture, place_tile(tile, holder, camera)
 
     def batches(
         self, placed: Iterable[Placed], spec: PipelineSpec, block: Floats, sampler: wgpu.GPUSampler

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from xgis_py.geo.camera import Camera
-from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.textures import upload_texture
 from xgis_py.painters.kinds.fill import FILL_LAYOUT
@@ -17,19 +16,17 @@ from xgis_py.painters.picture import (
     PICTURE_BINDINGS,
     PLACEMENT_SLOTS,
     Picture,
-    Placement,
     place_image,
-    place_tile,
     snapped,
 )
+from xgis_py.painters.picture_tiles import PictureTiles, Placed
 from xgis_py.painters.pictures import Pictures, premultiplied
 from xgis_py.painters.squares import Squares
-from xgis_py.painters.stage import Batch, Drawable, Stage
+from xgis_py.painters.stage import Drawable, Stage
 from xgis_py.sources.source import ImageSource, RasterSource
 from xgis_py.style.layer import Layer
 from xgis_py.table.arrays import Bytes
-from xgis_py.tiles.cache import Cache
-from xgis_py.tiles.content import Content, serves
+from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Job, Jobs
 
 _SLOTS = (
@@ -46,27 +43,21 @@ _SLOTS = (
     Slot("BRIGHTEST", "raster-brightness-max"),
 )
 _RASTER = layer_pipeline("raster", FILL_LAYOUT, _SLOTS, bindings=(PICTURE_BINDINGS,))
-_GPU_BYTES = 96 << 20
 _ANISOTROPIC_PITCH = 20
-_FALLBACK_LEVELS = 10
-"""An ancestor further up than this would show as a single colour."""
 _WHOLE = TileID(0, 0, 0)
 
 
 class RasterPainter:
-    """A tile that the source lacks is drawn from its nearest ancestor that it has."""
-
     types = ("raster",)
 
     def __init__(self, stage: Stage, content: Content, squares: Squares, pictures: Pictures) -> None:
         self._stage, self._content, self._squares, self._pictures = stage, content, squares, pictures
-        self._cache: Cache[tuple[RasterSource | ImageSource, TileID], Picture] = Cache(_GPU_BYTES)
+        self._tiles = PictureTiles[Picture](stage, content, squares)
 
     def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
         jobs: dict[Hashable, Job] = {}
         for _, source in self._shown(layers, camera):
-            for tile in [_WHOLE] if isinstance(source, ImageSource) else _tiles_in_view(source, camera):
-                holder, picture = self._nearest(source, tile)
+            for holder, picture in self._holders(source, camera).items():
                 if picture is None:
                     finish = functools.partial(self._receive, source, holder)
                     jobs[source, holder] = Job(
@@ -78,17 +69,11 @@ class RasterPainter:
         for layer, source in self._shown(layers, camera):
             block = LayerPaint(_SLOTS, layer, self._pictures).block(camera.zoom)
             sampler = self._sampler(layer, camera, isinstance(source, RasterSource))
-            batches = []
-            for row, picture, placement in self._placed(source, camera):
-                block[: len(placement)] = placement
-                batches.append(
-                    Batch(_RASTER, self._stage.add_block(block.tobytes()), row, 1, picture.bound(sampler))
-                )
+            batches = self._tiles.batches(self._placed(source, camera), _RASTER, block, sampler)
             yield Drawable(layer.id, self._stage, batches)
 
     def end_frame(self) -> None:
-        self._cache.discard(lambda key: not self._content.is_current(key[0]))
-        self._cache.trim()
+        self._tiles.end_frame()
 
     def _shown(
         self, layers: Sequence[Layer], camera: Camera
@@ -99,46 +84,26 @@ class RasterPainter:
                 if isinstance(source, RasterSource | ImageSource):
                     yield layer, source
 
-    def _placed(
-        self, source: RasterSource | ImageSource, camera: Camera
-    ) -> Iterator[tuple[int, Picture, Placement]]:
+    def _holders(self, source: RasterSource | ImageSource, camera: Camera) -> dict[TileID, Picture | None]:
         if isinstance(source, ImageSource):
-            if picture := self._cache.get((source, _WHOLE)):
-                yield from (
-                    (self._squares.unclipped(), picture, it)
-                    for it in place_image(source.corners, snapped(camera))
-                )
-            return
-        tiles, camera = _tiles_in_view(source, camera), snapped(camera)
-        for row, tile in enumerate(tiles, self._squares.over_tiles(tiles, camera)):
-            holder, picture = self._nearest(source, tile)
-            if picture and picture.view:
-                yield row, picture, place_tile(tile, holder, camera)
+            return {_WHOLE: self._tiles.get(source, _WHOLE)}
+        return self._tiles.holders(source, camera)
 
-    def _nearest(self, source: RasterSource | ImageSource, tile: TileID) -> tuple[TileID, Picture | None]:
-        """The deepest tile over `tile` that is not known to be absent, and its picture if that is loaded."""
-        if isinstance(source, ImageSource):
-            return tile, self._cache.get((source, tile))
-        tile = tile.ancestor(source.maxzoom).wrapped()
-        shallowest = max(source.minzoom, tile.z - _FALLBACK_LEVELS)
-        while (picture := self._cache.get((source, tile))) and not picture.view and tile.z > shallowest:
-            tile = tile.ancestor(tile.z - 1)
-        return tile, picture
+    def _placed(self, source: RasterSource | ImageSource, camera: Camera) -> Iterator[Placed]:
+        if isinstance(source, RasterSource):
+            yield from self._tiles.placed(source, camera)
+        elif picture := self._tiles.get(source, _WHOLE):
+            for placement in place_image(source.corners, snapped(camera)):
+                yield self._squares.unclipped(), picture, placement
 
     def _receive(self, source: RasterSource | ImageSource, tile: TileID, levels: Sequence[Bytes]) -> None:
         view = upload_texture(self._stage.gpu, levels) if levels else None
-        self._cache.obtain(
-            (source, tile), lambda: Picture(self._stage.gpu, view, sum(it.nbytes for it in levels))
-        )
+        self._tiles.put(source, tile, Picture(self._stage.gpu, view, sum(it.nbytes for it in levels)))
 
     def _sampler(self, layer: Layer, camera: Camera, tiled: bool) -> Any:
         if "nearest" in (layer.paint[name].at(camera.zoom) for name in ("resampling", "raster-resampling")):
             return self._stage.gpu.sampler("nearest")
         return self._stage.gpu.sampler("linear", 16 if tiled and camera.pitch > _ANISOTROPIC_PITCH else 1)
-
-
-def _tiles_in_view(source: RasterSource, camera: Camera) -> list[TileID]:
-    return [tile for tile in cover(camera, 0, source.tile_size) if serves(source, tile)]
 
 
 def _load(source: RasterSource | ImageSource, tile: TileID) -> list[Bytes]:

@@ -10,7 +10,7 @@ from xgis_py.errors import XgisError
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.textures import upload_texture
-from xgis_py.painters.picture import Picture, snapped
+from xgis_py.painters.picture import Picture
 from xgis_py.painters.picture_tiles import PictureTiles
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.relief.color_relief import ColorRelief
@@ -84,7 +84,7 @@ class ReliefPainter:
                 self._tiles[kind],
                 self._stage.gpu.sampler(layer.paint["resampling"].at(camera.zoom)),
             )
-            placed = tiles.placed(source, camera, snapped(camera))
+            placed = tiles.placed(source, camera)
             yield Drawable(layer.id, self._stage, tiles.batches(placed, *kind.look(layer, camera), sampler))
 
     def end_frame(self) -> None:
