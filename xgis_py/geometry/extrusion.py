@@ -42,7 +42,7 @@ def extrusion_mesh(geometry: Geometry, features: Ints, tile: TileID, build: Buil
         geometry = round_corners(geometry, build.corner_metres, tile)
     rings = survey(geometry)
     roofs = _cut_to_tile(geometry, rings, features, build.overlap)
-    triangles, firsts = triangulate(roofs, features)
+    triangles, _ = triangulate(roofs, features)
     walls = np.empty(count_points(geometry, features) * build.walls, _WALL)
     if build.walls:
         walls = walls[: _find_walls(geometry, rings.windings, features, build.overlap, walls)]
@@ -54,7 +54,7 @@ def extrusion_mesh(geometry: Geometry, features: Ints, tile: TileID, build: Buil
     if not len(walls):
         return Mesh(vertices, (indices,))
     sizes = 6 * np.bincount(walls["lot"], minlength=LOTS)
-    sizes[0] = 3 * firsts[-1]
+    sizes[0] = triangles.size
     starts = np.append(0, sizes.cumsum()).astype(np.int32)
     _write_walls(walls, starts.copy(), len(roofs.xy), vertices, indices)
     return Mesh(vertices, (indices,), starts, np.arange(LOTS, dtype=np.float64))

@@ -17,10 +17,11 @@ from xgis_py.table.arrays import Floats
 from xgis_py.tiles.layout import Recipe
 
 _SLOTS = (
-    Slot("COMPOSITE_OPACITY"),
+    Slot("COMPOSITE_OPACITY"),  # for wgsl/layer_over
     Slot("LIGHT"),  # the way to it, and 1 if that turns with the viewport
     Slot("LIGHT_COLOR"),  # with its intensity
-    Slot("WALL_SCALE"),
+    Slot("WALL_SCALE"),  # pixels of a pattern to a metre of height, as MapLibre has it
+    Slot("LOOKS_DOWN"),
     Slot("COLOR", "fill-extrusion-color", Form.COLOR),
     Slot("OPACITY", "fill-extrusion-opacity", hides=True),
     Slot("BASE", "fill-extrusion-base"),
@@ -29,15 +30,19 @@ _SLOTS = (
     *pattern_slots("fill-extrusion"),
     *translate_slots("fill-extrusion"),
 )
-_EXTRUSION = layer_pipeline(
-    "extrusion",
-    VertexLayout("ExtrusionVertex", EXTRUSION_VERTEX),
-    _SLOTS,
-    cull="front",  # the outside is wound clockwise
-    blend=(REPLACE,),
-    depth=Depth("less-equal", write=True),
+_PLAIN, _PATTERNED = (
+    layer_pipeline(
+        shader,
+        VertexLayout("ExtrusionVertex", EXTRUSION_VERTEX),
+        _SLOTS,
+        cull="front",  # the outside is wound clockwise
+        blend=(REPLACE,),
+        depth=Depth("less-equal", write=True),
+    )
+    for shader in ("extrusion", "extrusion_pattern")
 )
 _OVERLAP = 0.25
+"""See-through layers get none: it would blend twice."""
 _ROUNDING_BUFFER = 256
 """Pixels kept round an overzoomed tile, since an arc's size depends on the length of its edges."""
 
@@ -63,7 +68,7 @@ class Extrusion(MeshLayer):
         return self.margin(zoom) if self.layer.paint["fill-extrusion-translate"].is_set else 0
 
     def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
-        return (variant(_EXTRUSION, PATTERNED=self._patterned(), VARYING=self.paint.mask),)
+        return (variant(_PATTERNED if self._patterned() else _PLAIN, VARYING=self.paint.mask),)
 
     def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
         block = self.paint.block(zoom)
@@ -74,6 +79,7 @@ class Extrusion(MeshLayer):
         block[1] = aside * math.sin(azimuth), -aside * math.cos(azimuth), distance * math.cos(polar), turns
         block[2] = *light["color"].at(zoom)[:3], light["intensity"].at(zoom)
         block[3] = 2.0 ** (math.floor(zoom) - 16)
+        block[4] = not self.rises
         return block
 
     def drawable(self, stage: Stage, batches: Sequence[Batch], zoom: float) -> Drawable:
