@@ -16,7 +16,7 @@ fn vertex(in: ExtrusionVertex, draw: Draw) -> Varyings {
     let pattern = rect(PATTERN, corner.feature);
     let size = max(pattern.zw, vec2f(1.0)) / number(PATTERN_RATIO, corner.feature);
     let up = corner.metres * slots[WALL_SCALE].x * frame.magnification;
-    let on_wall = to_ground(draw, vec2f(f32(in.travel), 0.0)) - vec2f(0.0, up);
+    let on_wall = to_ground(draw, vec2f(in.origin) * EXTENT + vec2f(f32(in.travel), 0.0)) - vec2f(0.0, up);
     let place = select(on_wall, to_ground(draw, in.position), is_roof(in));
     return Varyings(corner.position, lit(corner, vec3f(1.0), 0.5), pattern, repeats(place, size));
 }

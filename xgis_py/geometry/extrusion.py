@@ -19,11 +19,13 @@ from xgis_py.table.clip import Window, clip
 from xgis_py.table.geometry import EXTENT, POINT, POLYGON, Geometry
 from xgis_py.table.survey import Survey, survey
 
-EXTRUSION_VERTEX = np.dtype([("position", "f4", 2), ("feature", "u4"), ("facing", "i1", 2), ("travel", "u2")])
-"""The low bit of `feature` is set at the top. A wall has its outward normal in `facing`, and the tile
-units along its ring in `travel`. A roof has zeros."""
+EXTRUSION_VERTEX = np.dtype(
+    [("position", "f4", 2), ("feature", "u4"), ("origin", "i2", 2), ("facing", "i1", 2), ("travel", "u2")]
+)
+"""The low bit of `feature` is set at the top. A wall has its outward normal in `facing`, which is zero for a
+roof. Its pattern starts `origin` tiles away, and has come `travel` tile units along the ring."""
 
-_WALL = np.dtype([("ends", "f4", 4), ("row", "u4"), ("travel", "f4", 2), ("lot", "i4")])
+_WALL = np.dtype([("ends", "f4", 4), ("row", "u4"), ("part", "i4"), ("travel", "f4", 2), ("lot", "i4")])
 _LONGEST_TRAVEL = 32768
 
 
@@ -36,10 +38,13 @@ class Build(NamedTuple):
     corner_metres: float
 
 
-def extrusion_mesh(geometry: Geometry, features: Ints, tile: TileID, build: Build) -> Mesh:
-    """Roofs come first, in the order of `features`, and then walls, lot by lot. Lines get only walls."""
+def extrusion_mesh(geometry: Geometry, features: Ints, tiles: tuple[TileID, TileID], build: Build) -> Mesh:
+    """Roofs come first, in the order of `features`, and then walls, lot by lot. Lines get only walls.
+
+    `tiles` are the one being laid out, and the source's own that it lies in.
+    """
     if build.corner_metres:
-        geometry = round_corners(geometry, build.corner_metres, tile)
+        geometry = round_corners(geometry, build.corner_metres, tiles[0])
     rings = survey(geometry)
     roofs = _cut_to_tile(geometry, rings, features, build.overlap)
     triangles, _ = triangulate(roofs, features)
@@ -56,7 +61,7 @@ def extrusion_mesh(geometry: Geometry, features: Ints, tile: TileID, build: Buil
     sizes = 6 * np.bincount(walls["lot"], minlength=LOTS)
     sizes[0] = triangles.size
     starts = np.append(0, sizes.cumsum()).astype(np.int32)
-    _write_walls(walls, starts.copy(), len(roofs.xy), vertices, indices)
+    _write_walls(walls, _pattern_origins(rings, *tiles), starts.copy(), vertices, indices)
     return Mesh(vertices, (indices,), starts, np.arange(LOTS, dtype=np.float64))
 
 
@@ -71,6 +76,17 @@ def _cut_to_tile(geometry: Geometry, rings: Survey, features: Ints, overlap: flo
     return Geometry(geometry.kinds, firsts, *shapes)  # type: ignore[arg-type]
 
 
+def _pattern_origins(rings: Survey, tile: TileID, holder: TileID) -> Ints:
+    """(parts, 2): tiles from this one to the source tile at each ring's south-west.
+
+    Neighbouring tiles agree on that, so a wall's pattern carries on across their border.
+    """
+    span = 1 << tile.z - holder.z
+    offset = np.array([tile.x % span, tile.y % span])
+    corners = (rings.boxes[:, (0, 3)].clip(-(2**30), 2**30) + np.array([0.5, -0.5])) / EXTENT + offset
+    return np.ascontiguousarray(np.floor(corners / span) * span - offset, np.int32)
+
+
 @kernel
 def _write_roofs(roofs: Geometry, features: Ints, vertices: Any) -> None:
     """A vertex for each point, at the point's own index."""
@@ -80,7 +96,7 @@ def _write_roofs(roofs: Geometry, features: Ints, vertices: Any) -> None:
             vertex = vertices[point]
             vertex.position[0], vertex.position[1] = roofs.xy[point, 0], roofs.xy[point, 1]
             vertex.feature = row << 1 | 1
-            vertex.facing[0] = vertex.facing[1] = vertex.travel = 0
+            vertex.facing[0] = vertex.facing[1] = 0
 
 
 @kernel
@@ -106,7 +122,7 @@ def _find_walls(geometry: Geometry, windings: Ints, features: Ints, overlap: flo
                     wall = walls[count]
                     x0, y0, x1, y1 = x + dx * enter, y + dy * enter, x + dx * leave, y + dy * leave
                     wall.ends[0], wall.ends[1], wall.ends[2], wall.ends[3] = x0, y0, x1, y1
-                    wall.row, wall.lot = row, lot_of_wall(x0, y0, x1, y1)
+                    wall.row, wall.part, wall.lot = row, part, lot_of_wall(x0, y0, x1, y1)
                     # MapLibre runs a pattern backwards along each wall.
                     wall.travel[0] = travel + length * (1 - enter)
                     wall.travel[1] = travel + length * (1 - leave)
@@ -135,9 +151,9 @@ def _stretch_in_tile(xy: Doubles, start: int, end: int, overlap: float) -> tuple
 
 
 @kernel
-def _write_walls(walls: Any, cursors: Ints, first_vertex: int, vertices: Any, indices: Ints) -> None:
+def _write_walls(walls: Any, origins: Ints, cursors: Ints, vertices: Any, indices: Ints) -> None:
     """Give each wall a quad, at the index that `cursors` holds for its lot."""
-    first_index = cursors[1]
+    first_vertex, first_index = len(vertices) - 4 * len(walls), cursors[1]
     for number in range(len(walls)):
         wall = walls[number]
         at = cursors[wall.lot]
@@ -153,6 +169,7 @@ def _write_walls(walls: Any, cursors: Ints, first_vertex: int, vertices: Any, in
             vertex.position[0], vertex.position[1] = wall.ends[2 * end], wall.ends[2 * end + 1]
             vertex.feature = wall.row << 1 | corner & 1
             vertex.facing[0], vertex.facing[1] = facing_east, facing_south
+            vertex.origin[0], vertex.origin[1] = origins[wall.part, 0], origins[wall.part, 1]
             vertex.travel = wall.travel[end] + 0.5
         indices[at] = first
         indices[at + 1] = indices[at + 4] = first + 2

@@ -50,7 +50,7 @@ class Recipe:
     opens_rings: bool = False
     """Whether overzoom cuts rings as lines, which keeps the distance along them from tile to tile."""
     takes_tile: bool = False
-    """Whether `tessellate` is given the tile too, before `flags`."""
+    """Whether `tessellate` is given the tile, and the source's own that it lies in, before `flags`."""
 
     @cached_property
     def key(self) -> Hashable:
@@ -161,7 +161,7 @@ def lay_out(
         context, mesh = contexts[name].select(features), None
         if needs_mesh:
             layout = (it.evaluate(context) for it in recipe.layout)
-            flags = (tile, *recipe.flags) if recipe.takes_tile else recipe.flags
+            flags = ((tile, table.tile), *recipe.flags) if recipe.takes_tile else recipe.flags
             mesh = recipe.tessellate(geometry, features, *flags, *layout)
         deliveries.append(
             Delivery(len(features), mesh, keys, tuple(_at_both_zooms(it, context) for it in paint))

@@ -43,8 +43,8 @@ _PLAIN, _PATTERNED = (
 )
 _OVERLAP = 0.25
 """See-through layers get none: it would blend twice."""
-_ROUNDING_BUFFER = 256
-"""Pixels kept round an overzoomed tile, since an arc's size depends on the length of its edges."""
+_RING_BUFFER = 256
+"""Pixels kept round an overzoomed tile, for arcs and patterns, which depend on the whole ring."""
 
 
 class Extrusion(MeshLayer):
@@ -58,7 +58,7 @@ class Extrusion(MeshLayer):
     def make_recipe(self, buffer: float) -> Recipe:
         corners = float(self.layer.layout["fill-extrusion-rounded-corner-distance"].at(0))
         build = Build(self.rises, 0.0 if self._see_through() else _OVERLAP, corners)
-        buffer = _ROUNDING_BUFFER if corners else 1
+        buffer = _RING_BUFFER if corners or self._patterned() else 1
         return Recipe(self.selection, extrusion_mesh, (build,), buffer=buffer, takes_tile=True)
 
     def reach(self, zoom: float) -> float:
