@@ -6,8 +6,10 @@ first run's compilation short. Indexing is unchecked, so a kernel that reads out
 its own bounds.
 """
 
+import contextlib
 import functools
 import hashlib
+import pickle
 import re
 import sys
 from collections.abc import Callable
@@ -17,6 +19,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
 
 from xgis_py.paths import cache_folder
 
@@ -31,19 +34,46 @@ _ROOT = Path(__file__).parent
 
 def kernel(function: Function) -> Function:
     """A function that Python calls. Compiled at first use and cached on disk."""
-    # numba reads this setting as it decorates. Other users of numba get theirs back.
-    theirs = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(cache_folder() / "kernels" / _fingerprint(function.__code__.co_filename))
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    finally:
-        numba.config.CACHE_DIR = theirs
+    compiled = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _KernelCache(function)
+    return cast(Function, compiled)
 
 
 def subkernel(function: Function) -> Function:
     """A function that only kernels may call: it has no Python entry point."""
     compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
     return cast(Function, compiled)
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """numba's disk cache, in our folder. Where that cannot be written, each process compiles afresh."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    @functools.cached_property
+    def _usable(self) -> bool:
+        # numba reads this setting once, here. Other users of numba get theirs back.
+        theirs, fingerprint = numba.config.CACHE_DIR, _fingerprint(self._function.__code__.co_filename)
+        numba.config.CACHE_DIR = folder = str(cache_folder() / "kernels" / fingerprint)
+        try:
+            super().__init__(self._function)
+        except RuntimeError:
+            return False
+        finally:
+            numba.config.CACHE_DIR = theirs
+        # numba would fall back on the package's own folder, where it misses a callee's changes.
+        return bool(self.cache_path.startswith(folder))
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        # numba would first load its whole compiler, for a quarter of a second. Kernels need none of it.
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            return self._load_overload(signature, context) if self._usable else None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+            if self._usable:
+                super().save_overload(signature, result)
 
 
 @functools.cache
