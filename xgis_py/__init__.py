@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from xgis_py.errors import (
     AdapterError,
     CyclicDependencyError,
+    IncompleteError,
     LimitError,
     OwnershipError,
     SourceError,
@@ -15,10 +16,12 @@ from xgis_py.errors import (
 
 if TYPE_CHECKING:
     from xgis_py.map import Map
+    from xgis_py.publish.pyramid.run import render_pyramid
 
 __all__ = [
     "AdapterError",
     "CyclicDependencyError",
+    "IncompleteError",
     "LimitError",
     "Map",
     "OwnershipError",
@@ -26,6 +29,7 @@ __all__ = [
     "StyleError",
     "XgisError",
     "XgisWarning",
+    "render_pyramid",
 ]
 
 
@@ -35,4 +39,8 @@ def __getattr__(name: str) -> Any:
         from xgis_py.map import Map
 
         return Map
+    if name == "render_pyramid":
+        from xgis_py.publish.pyramid.run import render_pyramid
+
+        return render_pyramid
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,7 +1,8 @@
 """Everything that xgis raises or warns with, and the policy that chooses between the two."""
 
 import warnings
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 
 class XgisError(Exception):
@@ -22,6 +23,14 @@ class LimitError(XgisError):
 
 class AdapterError(XgisError):
     """There is no usable GPU adapter, or it was lost."""
+
+
+class IncompleteError(XgisError):
+    """Some tiles of a pyramid could not be drawn. `failed` has the first thousand, each with its error."""
+
+    def __init__(self, message: str, failed: Mapping[Any, XgisError] | None = None) -> None:
+        super().__init__(message)
+        self.failed = failed or {}
 
 
 class OwnershipError(XgisError):
@@ -47,7 +56,7 @@ class Reporter:
         if on_error not in ("raise", "warn"):
             raise XgisError(f'on_error must be "raise" or "warn", not {on_error!r}')
         self._raises = on_error == "raise"
-        self._said: set[str] = set()
+        self.said: set[str] = set()
 
     def error(self, error: XgisError) -> None:
         """Raise `error`, or warn and return if the user chose to carry on."""
@@ -56,6 +65,6 @@ class Reporter:
         self.warn(str(error))
 
     def warn(self, message: str) -> None:
-        if message not in self._said:
-            self._said.add(message)
+        if message not in self.said:
+            self.said.add(message)
             warnings.warn(message, XgisWarning, stacklevel=2)

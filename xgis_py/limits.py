@@ -22,6 +22,12 @@ IMAGE_PIXELS = 8192 * 8192
 SOURCE_ZOOM = 30
 """The deepest level of a source."""
 
+PYRAMID_TILES = 10**10
+"""Tiles in one run of `xgis tiles`. The whole world to zoom 16 has 5.7 billion."""
+
+OUTLINE_ROWS = 20_000_000
+"""Rows of tiles that the edges of a pyramid's area cross, summed, at one zoom."""
+
 
 def check_size(size: int, limit: int, what: str) -> None:
     """Refuse `what` if its `size` in bytes is past `limit`."""

@@ -12,6 +12,7 @@ from xgis_py.geo.camera import Camera, Padding
 from xgis_py.geo.cover import footprint
 from xgis_py.geo.mercator import to_lonlat, to_world
 from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.table.arrays import Doubles
 
 MIN_ZOOM, MAX_ZOOM = -4, 25
 POINT_ZOOM = 16
@@ -70,10 +71,7 @@ def fitted(camera: Camera, bounds: Sequence[float], padding: PaddingLike = 0) ->
 
     Bounds that cross the antimeridian may give their east as 190 or as -170.
     """
-    west, south, east, north = _numbers(bounds, "bounds", ("longitude", "latitude") * 2)
-    if south > north:
-        raise XgisError(f"bounds are (west, south, east, north), but south {south} is above north {north}")
-    low, high = to_world([(west, north), (east + 360 * (east < west), south)])
+    low, high = world_box(bounds)
     top, right, bottom, left = to_padding(padding)
     room = np.subtract(camera.size, (left + right, top + bottom))
     room -= (camera.padding.left + camera.padding.right, camera.padding.top + camera.padding.bottom)
@@ -85,6 +83,14 @@ def fitted(camera: Camera, bounds: Sequence[float], padding: PaddingLike = 0) ->
     zoom = min(max(-math.log2(share * TILE_SIZE), MIN_ZOOM), MAX_ZOOM) if share else POINT_ZOOM
     center = (low + high) / 2 - to_ground @ (left - right, top - bottom) / 2 / (TILE_SIZE * 2**zoom)
     return moved(camera, center=to_lonlat(center), zoom=zoom, pitch=0, roll=0)
+
+
+def world_box(bounds: Sequence[float]) -> Doubles:
+    """The north-west and south-east corners in world units. Across the antimeridian, east is past 1."""
+    west, south, east, north = _numbers(bounds, "bounds", ("longitude", "latitude") * 2)
+    if south > north:
+        raise XgisError(f"bounds are (west, south, east, north), but south {south} is above north {north}")
+    return to_world([(west, north), (east + 360 * (east < west), south)])
 
 
 def visible_bounds(camera: Camera) -> Bounds:

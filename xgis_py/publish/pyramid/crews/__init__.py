@@ -1,0 +1,1 @@
+"""Ways to share the drawing among processes: on this machine, or on a Dask cluster."""

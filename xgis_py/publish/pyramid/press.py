@@ -1,0 +1,106 @@
+"""A map that draws a pyramid's tiles, and the recipe from which any process can open the same one."""
+
+import hashlib
+import inspect
+import math
+import numbers
+import os
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from xgis_py.api.tiling import Outcome
+from xgis_py.geo.blocks import Block
+from xgis_py.geo.tile import TILE_SIZE
+from xgis_py.map import Map
+from xgis_py.sources.source import TiledSource
+from xgis_py.sources.urls import resolve, split_archive
+from xgis_py.tiles.content import StyleLike
+
+_SAMPLE_BYTES = 4 << 20
+_NOT_IN_THE_PICTURE = ("base_url", "attribution")
+
+
+class Recipe(NamedTuple):
+    style: StyleLike
+    zooms: range
+    tile_size: int
+    format: str
+    options: Mapping[str, Any]
+    """Keyword arguments of `Map`."""
+
+
+class Press(Map):
+    """It opens its sources at once, so that a missing one is a single error and not one for each tile."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        # Carrying on past an error would write a tile with something missing.
+        super().__init__(recipe.style, on_error="raise", **recipe.options)
+        self._recipe = recipe
+        self.reporter, self.fetcher = self._content.reporter, self._content.fetcher
+        self.name = self._content.style.root("name")
+        zooms = [max(zoom + math.log2(recipe.tile_size / TILE_SIZE), 0) for zoom in recipe.zooms]
+        shown = (layer for layer in self._content.style.layers if any(map(layer.shown_at, zooms)))
+        try:
+            self._sources = {it.source: self._content.source(it.source) for it in shown if it.source}
+        except BaseException:
+            self.close()
+            raise
+
+    def outcomes(self, blocks: Iterable[Block]) -> Generator[Outcome, None, None]:
+        return self._outcomes(blocks, self._recipe.tile_size, self._recipe.format)
+
+    def portable_recipe(self) -> Recipe:
+        """With the style itself, so that other processes need not read it or share our working folder."""
+        options = {**self._recipe.options, "base_url": resolve("./", self._content.base)}
+        return self._recipe._replace(style=self.style, options=options)
+
+    def credits(self) -> str:
+        tiled = (source for source in self._sources.values() if isinstance(source, TiledSource))
+        return " | ".join(dict.fromkeys(source.attribution for source in tiled if source.attribution))
+
+    def changed_options(self) -> dict[str, Any]:
+        """Those that are not `Map`'s default. They are published, so all but numbers are hashed."""
+        defaults = inspect.signature(Map).parameters
+        return {
+            name: float(value) if isinstance(value, numbers.Real) else _digest(value).hexdigest()[:32]
+            for name, value in self._recipe.options.items()
+            if name not in _NOT_IN_THE_PICTURE and value != defaults[name].default
+        }
+
+    def fingerprint(self) -> str:
+        """A hash of the style and of the local files that its sources name, wherever they now lie."""
+        digest = _digest(self.style)
+        for name in sorted(self._sources):
+            spec = self._content.style.sources[name]
+            for url in (spec.get("url"), spec.get("data"), *spec.get("tiles", ())):
+                if isinstance(url, str):
+                    for piece in _sample(split_archive(resolve(url, self._content.base))[1]):
+                        digest.update(piece)
+        return digest.hexdigest()[:32]
+
+
+def _digest(value: Any) -> "hashlib._Hash":
+    return hashlib.sha256(msgspec.json.encode(value, enc_hook=_plain))
+
+
+def _plain(value: Any) -> Any:
+    """What inline GeoJSON and options may hold beside JSON."""
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return getattr(value, "__geo_interface__", None) or str(value)
+
+
+def _sample(place: str) -> Iterator[bytes]:
+    """A file's size and both its ends. Anything else is known by its address."""
+    if not os.path.isfile(place):  # noqa: PTH113 (pathlib raises on a long URL)
+        yield os.fsencode(place)
+        return
+    size = Path(place).stat().st_size
+    with Path(place).open("rb") as file:
+        yield size.to_bytes(8) + file.read(_SAMPLE_BYTES)
+        file.seek(max(size - _SAMPLE_BYTES, _SAMPLE_BYTES))
+        yield file.read()
