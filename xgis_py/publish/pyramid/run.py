@@ -12,11 +12,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from xgis_py.errors import IncompleteError, XgisError
+from xgis_py.errors import IncompleteError, LimitError, XgisError
 from xgis_py.export.images import image_format
 from xgis_py.geo.blocks import block_levels, block_of
 from xgis_py.geo.framing import MAX_ZOOM, tile_pixels
 from xgis_py.geo.tile import TileID
+from xgis_py.limits import IMAGE_PIXELS
 from xgis_py.publish.pyramid.crews.choose import choose_crew
 from xgis_py.publish.pyramid.press import Press, Recipe
 from xgis_py.publish.pyramid.region import Region, area_edges, bounds_edges
@@ -77,6 +78,9 @@ def render_pyramid(
     recipe = Recipe(style, _zooms(zoom), int(tile_size), image_format(format), options)
     with contextlib.ExitStack() as stack:
         press = stack.enter_context(Press(recipe))
+        side = tile_pixels(recipe.tile_size, press.camera.pixel_ratio)
+        if side * side > IMAGE_PIXELS:
+            raise LimitError(f"a tile of {side}x{side} is past the limit of {IMAGE_PIXELS:,} pixels")
         if area is None:
             edges = bounds_edges((-180, -90, 180, 90) if bounds is None else bounds)
         else:
@@ -88,7 +92,7 @@ def render_pyramid(
         advance = stack.enter_context(_progress(region, missing)) if progress else lambda: None
         if store is None:
             return PyramidReport(region.count, 0, time.perf_counter() - started)
-        groups = region.groups(block_levels(tile_pixels(recipe.tile_size, press.camera.pixel_ratio)))
+        groups = region.groups(block_levels(side))
         lacking = ([tile for tile in group if not store.has(tile)] for group in groups)
         blocks = map(block_of, filter(None, lacking))
         drawn, failures, failed = 0, 0, dict[TileID, XgisError]()
