@@ -7,6 +7,7 @@ import click
 
 from xgis_py.cli.info import info
 from xgis_py.cli.render import render
+from xgis_py.cli.serve import serve
 from xgis_py.cli.tiles import tiles
 from xgis_py.cli.validate import validate
 from xgis_py.errors import XgisError
@@ -26,7 +27,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[render, tiles, validate, info],
+    commands=[render, tiles, serve, validate, info],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="xgis-py", prog_name="xgis")

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 @click.option("--center", type=Numbers("LON,LAT"), help="The camera's centre. Default: the style's.")
 @click.option("--zoom", type=float, help="MapLibre's zoom: the world is 512 x 2^zoom pixels wide.")
 @click.option("--bounds", type=Numbers("W,S,E,N"), help="Fit these degrees, instead of --center and --zoom.")
-@click.option("--padding", type=float, default=0, help="Pixels to keep clear round --bounds.")
+@click.option("--overlay", "overlays", multiple=True, metavar="GEOJSON", help="Draw this on top. Repeatable.")
+@click.option("--padding", type=float, help="Pixels to keep clear round --bounds, or round the overlays.")
 @click.option(
     "--size", type=Numbers("WIDTHxHEIGHT"), default="1024x768", show_default=True, help="Logical pixels."
 )
@@ -46,7 +47,8 @@ def render(
     style: str | None,
     output: Path,
     bounds: tuple[float, ...] | None,
-    padding: float,
+    overlays: tuple[str, ...],
+    padding: float | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -58,9 +60,13 @@ def render(
     from xgis_py.map import Map
 
     with Map(style, **options) as map_:
+        for overlay in overlays:
+            map_.add_overlay(overlay, fit=False)
         if bounds:
-            map_.fit_bounds(bounds, padding)
-            map_.jump_to(pitch=options["pitch"], roll=options["roll"])
+            map_.fit_bounds(bounds, padding or 0)
+        elif overlays and not options["center"]:
+            map_.fit_overlays(padding)
+        map_.jump_to(zoom=options["zoom"], pitch=options["pitch"], roll=options["roll"])
         if map_.debug == "overdraw":
             _save_overdraw(map_, output, as_json)
         else:

@@ -1,0 +1,101 @@
+"""GeoJSON markers, paths and areas above everything else, styled by their own properties."""
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from xgis_py.api.base import guarded
+from xgis_py.api.styling import Styling
+from xgis_py.errors import StyleError
+from xgis_py.geo import framing
+from xgis_py.geo.camera import Padding
+from xgis_py.limits import GEOJSON_BYTES
+from xgis_py.overlays.markers import choose_markers
+from xgis_py.overlays.simplestyle import marker_layer, shape_layers
+from xgis_py.overlays.view import Footprint, boxes_of, fitted_to
+from xgis_py.sources.geojson.read import read_geojson
+from xgis_py.sources.source import TiledSource
+from xgis_py.sources.urls import redact
+from xgis_py.table.geometry import POINT
+
+_MARGIN = 0.08
+"""The share of the picture's shorter side that a fitted view leaves clear."""
+_STREET_ZOOM, _HOUSE_ZOOM = 15, 18
+
+
+class Overlaying(Styling):
+    def __init__(self) -> None:
+        super().__init__()
+        self._footprints: dict[str, Footprint] = {}
+
+    @property
+    @guarded
+    def overlays(self) -> list[str]:
+        """The ids of the overlays, oldest first. They are part of the style, and go when it is replaced."""
+        return [id for id in self._footprints if id in self._content.style.sources]
+
+    @guarded
+    def add_overlay(
+        self, data: Mapping[str, Any] | str | Path, id: str | None = None, fit: bool | None = None
+    ) -> str:
+        """Draw GeoJSON, given as a dict, a path or a URL, with its simplestyle properties. Returns its id.
+
+        `fit` moves the camera to show all overlays. By default it does so unless you have set the camera.
+        """
+        style, what = self._content.style, "the overlay"
+        source: object = data
+        names = (f"overlay-{number}" for number in itertools.count(1))
+        id = id or next(name for name in names if name not in style.sources)
+        layers = shape_layers(id)
+        if id in style.sources or {*(it["id"] for it in layers), f"{id}-markers"} & set(self.layers):
+            raise StyleError(f"the style already has a source or layer that the overlay {id!r} would need")
+        if isinstance(data, str | Path):
+            source, what = self._content.fetcher.require(str(data), GEOJSON_BYTES), redact(str(data))
+        geometry, attributes = read_geojson(source, what, self._content.reporter)
+        points = np.flatnonzero(geometry.kinds == POINT).astype(np.int32)
+        markers = choose_markers(attributes, points, self._content) if len(points) else None
+
+        earlier = {f"{it}-markers" for it in self.overlays}
+        lowest_markers = next((layer for layer in self.layers if layer in earlier), None)
+        style.add_source(id, {"type": "geojson", "data": source, "maxzoom": 22})
+        for layer in layers if len(points) < len(geometry.kinds) else ():
+            style.add_layer(layer, lowest_markers)
+        if markers:
+            style.add_layer(marker_layer(id, markers.image))
+        self._footprints[id] = Footprint(boxes_of(geometry), markers.room if markers else Padding())
+
+        was_users = self._camera_is_users
+        if fit or (fit is None and not was_users and len(geometry.xy)):
+            self.fit_overlays()
+            self._camera_is_users = was_users
+        return id
+
+    @guarded
+    def remove_overlay(self, id: str) -> None:
+        if id not in self.overlays:
+            raise StyleError(f"there is no overlay {id!r}")
+        style = self._content.style
+        for layer in style.layers:
+            if layer.source == id:
+                style.remove_layer(layer.id)
+        self.remove_source(id)
+        del self._footprints[id]
+
+    @guarded
+    def fit_overlays(self, padding: framing.PaddingLike | None = None, max_zoom: float | None = None) -> None:
+        """Show all overlays from straight above, with `padding` pixels clear, or more if markers need it."""
+        margins = framing.to_padding(_MARGIN * min(self._camera.size) if padding is None else padding)
+        zooms = (_HOUSE_ZOOM, self._point_zoom()) if max_zoom is None else (max_zoom, max_zoom)
+        footprints = [self._footprints[id] for id in self.overlays]
+        self._camera = fitted_to(self._camera, footprints, margins, *zooms)
+        self._camera_is_users = True
+
+    def _point_zoom(self) -> float:
+        """Streets round a lone place, unless the map's data stops long before that."""
+        names = {it.source for it in self._content.style.layers if it.source and it.visible}
+        sources = [self._content.source(name) for name in names - self._footprints.keys()]
+        deepest = [it.maxzoom + 1 for it in sources if isinstance(it, TiledSource)]
+        return min(max(deepest, default=_STREET_ZOOM), _STREET_ZOOM)
