@@ -36,6 +36,8 @@ class Chain:
 
     def _sort(self, inserted: list[RenderPass]) -> None:
         self.order, self._inserted = topo_sort(inserted), inserted
+        self.edition = object()
+        """New at each change, so that a pass never finds what an earlier one with its label left."""
 
     def _index(self, label: str) -> int:
         labels = [it.label for it in self._inserted]

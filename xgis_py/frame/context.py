@@ -9,7 +9,7 @@ import wgpu
 
 from xgis_py.errors import XgisError
 from xgis_py.frame.ownership import Ownership
-from xgis_py.frame.render_pass import DEPTH, OUTPUT
+from xgis_py.frame.render_pass import COLOR, DEPTH, OUTPUT
 from xgis_py.frame.scene import Color, SceneLayer
 from xgis_py.frame.timing import GpuTimings
 from xgis_py.gpu.device import Gpu
@@ -106,6 +106,8 @@ class FrameContext:
         target's instead, and keeps it.
         """
         main = self.targets.color
+        # Until a post-effect has run, `output` is the main target under another name.
+        to_output = target is self.targets.output and not (target is main and self.ownership.declares(COLOR))
         target = target or main
         if own_depth and (depth or target is main or not target.spec.depth):
             raise XgisError(f"pass {self.label!r}: own_depth is for a scratch target that has depth")
@@ -113,10 +115,10 @@ class FrameContext:
             raise XgisError(f"pass {self.label!r} opens a scope inside {self.scopes[-1]!r}: close that first")
         if depth and (target.size, target.spec.samples) != (main.size, main.spec.samples):
             raise XgisError(f"pass {self.label!r}: the main depth needs a target of its own size and samples")
-        if target is main:
-            self.ownership.write_color(clear is not None, resolve)
-        elif target is self.targets.output:
+        if to_output:
             self.ownership.write(OUTPUT)
+        elif target is main:
+            self.ownership.write_color(clear is not None, resolve)
         if depth:
             self.ownership.use_depth(depth == "load", keep_depth)
 

@@ -57,7 +57,7 @@ class RenderLoop:
             if render_pass.label in built_in:
                 render_pass.execute(ctx, scene, host)
             else:
-                own_host = PassHost(ctx, host, camera, ctx.targets.output)
+                own_host = PassHost(ctx, host, camera, self.chain.edition)
                 if OUTPUT in render_pass.writes:
                     _swap_output(ctx, host)
                 render_pass.execute(ctx, scene, own_host)

@@ -43,10 +43,11 @@ class PassHost:
     Names are the pass's own, except those that it lists in `reads` or `writes`, which it shares.
     """
 
-    def __init__(self, ctx: FrameContext, host: KeepingHost, camera: Camera, picture: RenderTarget) -> None:
+    def __init__(self, ctx: FrameContext, host: KeepingHost, camera: Camera, edition: Hashable) -> None:
         self.camera = camera
         """The camera of this frame. For a tile, it is not the map's."""
-        self._ctx, self._host, self._picture = ctx, host, picture
+        self._ctx, self._host, self._edition = ctx, host, edition
+        self._picture = ctx.targets.output  # as the pass finds it
 
     @property
     def size(self) -> tuple[int, int]:
@@ -119,7 +120,7 @@ class PassHost:
     def keep(self, name: str, make: Callable[[], Thing], *version: Hashable) -> Thing:
         """What `make` returned when it was first asked for with this name and version."""
         owner = None if self._ctx.ownership.declares(name) else self._ctx.label
-        thing: Thing = self._host.keep((PassHost, owner, name, version), make)
+        thing: Thing = self._host.keep((self._edition, owner, name, version), make)
         return thing
 
 
