@@ -60,6 +60,14 @@ def test_exaggeration_deepens_the_shade_without_a_jump(land):
     assert alphas[6] > alphas[5] + 30
 
 
+def test_expressions_that_stray_out_of_range_do_no_harm(land):
+    source = hillside(land, 30, 100)
+    assert shade(land, source, exaggeration=["+", 1, 1]) == pytest.approx(shade(land, source, exaggeration=1))
+    assert not shade(land, source, illumination_direction=["literal", []]).any()
+    unreachable = ["interpolate", ["linear"], ["elevation"], 1e20, "red", 1e30, "blue"]
+    assert color_at(land, 10, unreachable).tolist() == [255, 0, 0, 255]
+
+
 def test_the_light_turns_with_the_viewport_unless_anchored_to_the_map(land):
     source, turned = hillside(land, 40, 90), {"bearing": 90}
     north, east = (shade(land, source, illumination_direction=it) for it in (0, 90))

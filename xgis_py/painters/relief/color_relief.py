@@ -60,7 +60,7 @@ def _ramp_steps(colors: Property) -> tuple[range, float]:
     The step is a round number, so that round heights get just their own colour: sea level above all.
     """
     stops = _stops(colors) or _EARTH
-    low, high = max(stops[0], -1e9), min(stops[-1], 1e9)
+    low, high = (min(max(end, -1e9), 1e9) for end in (stops[0], stops[-1]))
     finest = (_ROW * _MOST_ROWS - 4) / max(high - low, 1)
     decade = 10 ** math.floor(math.log10(finest))
     per_metre = min(max(decade * factor for factor in (1, 2, 5) if decade * factor <= finest), 1000)

@@ -22,13 +22,14 @@ from xgis_py.table.arrays import Floats
 
 _SLOTS = (
     *PLACEMENT_SLOTS,
-    Slot("EXAGGERATION", "hillshade-exaggeration"),
+    Slot("EXAGGERATION", "hillshade-exaggeration", convert=lambda _, value: min(max(value, 0), 1)),
     Slot("ACCENT", "hillshade-accent-color"),
     Slot("MORE_LIGHTS"),  # their count, and their first cell as two halves
     Slot("TOWARDS"),
     Slot("HIGHLIGHT"),
     Slot("SHADOW"),
 )
+_LIGHT = ("illumination-direction", "illumination-altitude", "highlight-color", "shadow-color")
 _METHODS = {"standard": 0, "basic": 1, "combined": 2, "igor": 3, "multidirectional": 4}
 _HILLSHADE = layer_pipeline(
     "hillshade",
@@ -44,7 +45,7 @@ _CELL_BYTES = 8
 
 class Hillshade(ReliefKind):
     def is_visible(self, layer: Layer, zoom: float) -> bool:
-        return bool(layer.paint["hillshade-exaggeration"].at(zoom))
+        return all(layer.paint[f"hillshade-{name}"].at(zoom) for name in ("exaggeration", *_LIGHT))
 
     def texels(self, heights: Floats, tile: TileID) -> NDArray[Any]:
         """(rows, columns, 2) float16: the rise for each metre to the east and to the south."""
@@ -73,8 +74,7 @@ class Hillshade(ReliefKind):
 
 def _lights(layer: Layer, camera: Camera) -> Floats:
     """(lights, 3, 4): the unit vectors to each on the ground and in height, its highlight and its shadow."""
-    names = ("illumination-direction", "illumination-altitude", "highlight-color", "shadow-color")
-    lists = [layer.paint[f"hillshade-{name}"].at(camera.zoom) for name in names]
+    lists = [layer.paint[f"hillshade-{name}"].at(camera.zoom) for name in _LIGHT]
     turns = layer.paint["hillshade-illumination-anchor"].at(camera.zoom) == "viewport"
     lights = []
     for index in range(max(map(len, lists))):
