@@ -7,6 +7,7 @@ from typing import Literal, Self
 from xgis_py.api.features import Features
 from xgis_py.api.overlaying import Overlaying
 from xgis_py.api.passes import Passes
+from xgis_py.api.picking import Picking
 from xgis_py.api.styling import Styling
 from xgis_py.api.tiling import Tiling
 from xgis_py.errors import Reporter, XgisError
@@ -15,7 +16,7 @@ from xgis_py.geo.camera import Camera
 from xgis_py.tiles.content import Content, StyleLike
 
 
-class Map(Overlaying, Styling, Features, Passes, Tiling):
+class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
     """A MapLibre style and a camera on it. Any thread may call it. Close it, or use it in a `with` block.
 
     Args:

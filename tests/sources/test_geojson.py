@@ -36,7 +36,7 @@ def collection(*features):
 
 def values(table, name=None):
     column = table.attributes.column(name) if name else table.attributes.ids()
-    return column.dense(len(table)).tolist()
+    return column.objects(len(table))
 
 
 DOT = shape("Point", (4000, 3000))
@@ -130,7 +130,7 @@ def test_rings_are_closed_and_rewound(source, outer_way, hole_way):
     ("data", "message"),
     [
         ({"type": "Topology"}, 'it has no "type"'),
-        ([1, 2], "not GeoJSON"),
+        (b"[1, 2]", "not GeoJSON"),
         (feature("POINT (1 2)"), "not GeoJSON"),
         (collection(feature(DOT), feature({"type": "point"})), 'feature 1 has no "type"'),
         (collection(feature(DOT), feature({**DOT, "type": "Polygon"})), "feature 1 is a Polygon, whose"),

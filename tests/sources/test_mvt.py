@@ -24,7 +24,7 @@ def read(data, promote_id=None):
 
 
 def values(column, count=4):
-    return column.dense(count).tolist()
+    return column.objects(count)
 
 
 def raw_layer(kind, words):

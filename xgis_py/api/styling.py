@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from xgis_py.api.base import guarded
 from xgis_py.api.viewing import Viewing
 from xgis_py.errors import XgisError
+from xgis_py.sources.datasets.capture import capture
 from xgis_py.sources.sprites import Image
 from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.content import StyleLike
@@ -35,7 +36,8 @@ class Styling(Viewing):
 
     @guarded
     def add_source(self, id: str, source: Mapping[str, Any]) -> None:
-        self._content.style.add_source(id, source)
+        """A GeoJSON source's `data` may be anything that `set_data` takes."""
+        self._content.style.add_source(id, _with_own_data(source))
 
     @guarded
     def remove_source(self, id: str) -> None:
@@ -46,10 +48,17 @@ class Styling(Viewing):
     def get_source(self, id: str) -> dict[str, Any] | None:
         return self._content.style.get_source(id)
 
+    def set_data(self, source: str, data: Any) -> None:
+        """Give a GeoJSON source new data, which is copied before this returns.
+
+        That is GeoJSON, a file's path or URL, a data frame, shapely geometry, anything with
+        `__geo_interface__`, or longitudes and latitudes. docs/data.md has the forms.
+        """
+        self._put_data(source, capture(data))  # Frames go on being drawn while the copy is made.
+
     @guarded
-    def set_data(self, source: str, data: Mapping[str, Any] | str | Path) -> None:
-        """Give a GeoJSON source new data: GeoJSON as a dict, or its path or URL."""
-        self._content.style.set_data(source, str(data) if isinstance(data, Path) else data)
+    def _put_data(self, source: str, data: object) -> None:
+        self._content.style.set_data(source, data)
 
     @guarded
     def get_data(self, source: str) -> Any:
@@ -58,6 +67,8 @@ class Styling(Viewing):
     @guarded
     def add_layer(self, layer: Mapping[str, Any], before: str | None = None) -> None:
         """Add a layer on top, or beneath the layer `before`."""
+        if isinstance(layer, Mapping) and "source" in layer:
+            layer = {**layer, "source": _with_own_data(layer["source"])}
         self._content.style.add_layer(layer, before)
 
     @guarded
@@ -153,3 +164,8 @@ class Styling(Viewing):
         """A copy of the pixels of a sprite or an added image."""
         image = self._content.images.get(name)
         return image.rgba.copy() if image else None
+
+
+def _with_own_data(source: Any) -> Any:
+    has_data = isinstance(source, Mapping) and source.get("type") == "geojson" and "data" in source
+    return {**source, "data": capture(source["data"])} if has_data else source

@@ -1,7 +1,7 @@
 """Which tiles a camera sees."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -66,9 +66,14 @@ def cover(
 def footprint(camera: Camera) -> tuple[Point, ...]:
     """The corners of the ground that is in view, in ground pixels, clockwise. Empty if there is none."""
     reach = max((_COPIES + 0.5) * camera.world_size, *camera.size)
-    corners = [(-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach)]
+    corners = ((-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach))
     x, y, z, w = camera.ground_to_clip[:, (0, 1, 3)]
-    for a, b, c in np.array([w + x, w - x, w + y, w - y, z, w - z]).tolist():
+    return clipped(corners, np.array([w + x, w - x, w + y, w - y, z, w - z]).tolist())
+
+
+def clipped(corners: tuple[Point, ...], sides: Iterable[Sequence[float]]) -> tuple[Point, ...]:
+    """What is left of a convex polygon where `a * x + b * y + c >= 0` for each (a, b, c) of `sides`."""
+    for a, b, c in sides:
         kept = []
         for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
             here, there = a * x0 + b * y0 + c, a * x1 + b * y1 + c
@@ -77,8 +82,8 @@ def footprint(camera: Camera) -> tuple[Point, ...]:
             if (here >= 0) != (there >= 0):
                 share = here / (here - there)
                 kept.append((x0 + share * (x1 - x0), y0 + share * (y1 - y0)))
-        corners = kept
-    return tuple(corners)
+        corners = tuple(kept)
+    return corners
 
 
 def footprint_of_air(camera: Camera) -> tuple[Point, ...]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xgis_py.table.arrays import Ints
-from xgis_py.table.column import ABSENT, Column
+from xgis_py.table.column import ABSENT, Absent, Column
 from xgis_py.table.features import Attributes
 
 PromoteId = str | Mapping[str, str] | None
@@ -34,7 +34,7 @@ class Rows:
         if taken.codes is not None and len(taken.values) > len(taken.codes):
             # Expressions work on all of a column's values, so a small tile must not carry everyone's.
             used, codes = np.unique(taken.codes, return_inverse=True)
-            return Column(taken.values[used], codes.astype(np.int32))
+            return Column(taken.values[used], codes.astype(np.int32), taken.nan_is)
         return taken
 
 
@@ -53,7 +53,9 @@ class _Promoted:
         if self._ids is None:
             ids = self.column(self._name)
             if ids.values.dtype != np.float64:
-                ids = column_of([_as_id(value) for value in ids.values.tolist()], ids.codes)
+                ids = column_of([_as_id(value) for value in ids.objects()], ids.codes)
+            elif ids.has_gaps:
+                ids = Column(ids.values, ids.codes, ABSENT)
             self._ids = ids
         return self._ids
 
@@ -75,6 +77,11 @@ def column_of(values: Sequence[Any], codes: Ints | None) -> Column:
     types = set(map(type, values))
     if types == {bool}:
         return Column(np.array(values, bool), codes)
-    if types <= {float} or (types <= {int, float} and min(values) >= -(2**53) and max(values) <= 2**53):
-        return Column(np.array(values, np.float64), codes)
+    gap = ABSENT if Absent in types else None
+    if types - {type(gap)} <= {int, float} and types != {type(gap)}:
+        known = [value for value in values if value is not gap] if type(gap) in types else values
+        if int not in types or (min(known) >= -(2**53) and max(known) <= 2**53):
+            if known is values:
+                return Column(np.array(values, np.float64), codes)
+            return Column(np.array([None if it is gap else it for it in values], np.float64), codes, gap)
     return Column(np.fromiter(values, object, len(values)), codes)

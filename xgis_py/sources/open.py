@@ -1,17 +1,23 @@
 """From a style's source to an object that loads its data."""
 
 from collections.abc import Mapping
+from pathlib import PurePath
 from typing import Any
 
 from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.limits import GEOJSON_BYTES, SOURCE_ZOOM
+from xgis_py.sources.datasets.capture import capture
+from xgis_py.sources.datasets.dataset import Snapshot
+from xgis_py.sources.datasets.shapes import GIS_SUFFIXES, read_file
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.geojson.cluster_properties import Evaluate
 from xgis_py.sources.geojson.read import read_geojson
 from xgis_py.sources.geojson.source import GeoJSONSource, Keep, Styling
 from xgis_py.sources.source import FeatureSource, ImageSource, RasterSource, VectorSource, naming
 from xgis_py.sources.tilesets.open import open_tileset
-from xgis_py.sources.urls import redact, resolve, split_archive
+from xgis_py.sources.urls import is_remote, redact, resolve, split_archive, split_query
+from xgis_py.table.features import Attributes
+from xgis_py.table.geometry import Geometry
 
 Source = FeatureSource | RasterSource | ImageSource
 
@@ -47,12 +53,25 @@ def open_source(
             return ImageSource(name, spec, resolve(spec["url"], base), fetcher)
         if kind != "geojson":
             raise SourceError(f"{kind} sources are not supported")
-        data, what = spec.get("data"), "its data"
-        if isinstance(data, str):
-            url = resolve(data, base)
-            data, what = fetcher.require(url, GEOJSON_BYTES), redact(url)
-    features = read_geojson(data, f"source {name!r}: {what}", reporter, bool(spec.get("generateId")))
+        features = load_features(spec.get("data"), fetcher, base, reporter, bool(spec.get("generateId")))
     return GeoJSONSource(name, spec, *features, Styling(reporter, keep, evaluate))
+
+
+def load_features(
+    data: object, fetcher: Fetcher, base: str | None, reporter: Reporter, generate_ids: bool = False
+) -> tuple[Geometry, Attributes]:
+    """A GeoJSON source's `data`, in world units."""
+    data = capture(data)
+    if isinstance(data, Snapshot):
+        return read_geojson(data.text, "its data", reporter, generate_ids)
+    if isinstance(data, str):
+        url = resolve(data, base)
+        if url.startswith("data:") or PurePath(split_query(url)[0]).suffix.lower() not in GIS_SUFFIXES:
+            return read_geojson(fetcher.require(url, GEOJSON_BYTES), redact(url), reporter, generate_ids)
+        if is_remote(url):  # Such a file can name others, on this machine, for GDAL to read.
+            raise SourceError(f"{redact(url)} is not GeoJSON, so it must be downloaded first")
+        data = read_file(url)
+    return data.geometry, data.fields.numbered() if generate_ids else data.fields
 
 
 def _open_tiled(

@@ -16,7 +16,7 @@ from xgis_py.style.checks.values import check_value
 from xgis_py.style.compile import compile_filter, compile_property, defaults
 from xgis_py.style.expression.values import describe
 from xgis_py.style.layer import Layer
-from xgis_py.style.property import Property
+from xgis_py.style.property import Filter, Property
 from xgis_py.style.spec import SPEC
 from xgis_py.style.validation import PROPERTY_GROUPS, Reading
 
@@ -89,6 +89,8 @@ class Style:
 
     def get_source(self, id: str) -> dict[str, Any] | None:
         source: dict[str, Any] | None = plain_source(self.sources.get(id), f"sources.{id}")
+        if source and "data" in source:
+            source["data"] = getattr(source["data"], "__geo_interface__", source["data"])
         return source
 
     # Layers
@@ -149,6 +151,12 @@ class Style:
         compiled = None if json is None else reader.filter(path, json)
         if self._accept(reader):
             self._edit(index, {"filter": json}, filter=compiled)
+
+    def read_filter(self, filter: Any, path: str) -> Filter | None:
+        """A filter that is no part of the style, bound to its global state. None if it is refused."""
+        reader = self._reader()
+        compiled = reader.filter(path, plain(filter, path))
+        return compiled if self._accept(reader) else None
 
     def get_filter(self, layer: str) -> Any:
         return self._get(layer, "filter")

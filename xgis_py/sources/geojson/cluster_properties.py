@@ -79,7 +79,7 @@ class ClusterAttributes:
             distinct, places = np.unique(self._made[name][~self._alone], return_inverse=True)
             made = [_shown(name, value) for value in distinct.tolist()]
             codes[~self._alone] += places
-        return column_of(lone.values.tolist() + made, codes)
+        return column_of(lone.objects() + made, codes)
 
 
 def _shown(name: str, value: Any) -> Any:

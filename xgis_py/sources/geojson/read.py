@@ -1,5 +1,7 @@
 """GeoJSON text or objects to geometry in world units, and attributes."""
 
+import datetime
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -25,7 +27,9 @@ def read_geojson(
     data: object, what: str, reporter: Reporter, generate_ids: bool = False
 ) -> tuple[Geometry, Attributes]:
     """Read a file's bytes, or the same as Python objects. Each member of a GeometryCollection is a row."""
-    text = np.frombuffer(_checked(data, what) if isinstance(data, bytes) else _encoded(data, what), np.uint8)
+    text = np.frombuffer(
+        _checked(data, what) if isinstance(data, bytes) else encode_geojson(data, what), np.uint8
+    )
     check_size(len(text), GEOJSON_BYTES, what)
     objects = np.empty((len(text) // len('{"type":"Point"}') + 16, scan.COLUMNS), np.int32)
     count = scan.find_objects(text, 0, objects)
@@ -74,12 +78,18 @@ def _checked(data: bytes, what: str) -> bytes:
     return text
 
 
-def _encoded(data: object, what: str) -> bytes:
+def encode_geojson(data: object, what: str) -> bytes:
+    """Python objects as text, which the scanner reads far faster than Python could walk them."""
+
     def plain(value: Any) -> Any:
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist()
         if hasattr(value, "__geo_interface__"):
             return value.__geo_interface__
+        if isinstance(value, Mapping):
+            return dict(value)
+        if isinstance(value, datetime.date):  # a subclass, such as pandas's
+            return value.isoformat() if value == value else None
         raise TypeError(f"it holds a {type(value).__name__}")
 
     try:

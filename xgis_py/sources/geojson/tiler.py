@@ -1,5 +1,6 @@
 """Tiles cut on demand from features in world units, wherever those came from."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -27,13 +28,22 @@ class Tiling(NamedTuple):
     line_metrics: bool = False
 
 
+@dataclass(frozen=True, eq=False)
+class CutTable(FeatureTable):
+    """A tile's pieces of features that are known whole."""
+
+    whole: "Tiler"
+    rows: Ints
+    """Which of the whole's features each is a piece of."""
+
+
 class Tiler:
     """`geometry` is in world units, with its rings wound. Only the features marked in `kept` are tiled."""
 
     def __init__(
         self, geometry: Geometry, attributes: Attributes, tiling: Tiling, kept: Bools | None = None
     ) -> None:
-        self._geometry, self._attributes, self._tiling = geometry, attributes, tiling
+        self.geometry, self._attributes, self._tiling = geometry, attributes, tiling
         self._survey = survey(geometry)
         self._kept = None if kept is None else np.flatnonzero(kept[self._survey.owners]).astype(np.int32)
         self._ranks = rank_points(geometry, self._tolerance(tiling.maxzoom))
@@ -49,18 +59,19 @@ class Tiler:
             if not len(parts):
                 continue
             owners, points, xy, along = clip(
-                self._geometry, self._survey, parts, self._window(place), self._ranks
+                self.geometry, self._survey, parts, self._window(place), self._ranks
             )
             if len(owners):
                 firsts = np.flatnonzero(np.concatenate(([True], owners[1:] != owners[:-1], [True])))
                 rows.append(owners[firsts[:-1]])
                 along = along if self._tiling.line_metrics else np.zeros(along.shape)
                 shapes.append(
-                    Geometry(self._geometry.kinds[rows[-1]], firsts.astype(np.int32), points, xy, along)
+                    Geometry(self.geometry.kinds[rows[-1]], firsts.astype(np.int32), points, xy, along)
                 )
         if not shapes:
             return None
-        return FeatureTable(tile, concatenate(shapes), Rows(self._attributes, np.concatenate(rows)))
+        origins = np.concatenate(rows)
+        return CutTable(tile, concatenate(shapes), Rows(self._attributes, origins), self, origins)
 
     def _parts_in(self, tile: TileID) -> Ints:
         """Each search narrows an ancestor's, so deep tiles do not look through the whole dataset."""

@@ -9,7 +9,7 @@ import numpy as np
 from xgis_py.errors import LimitError, SourceError
 from xgis_py.geo.tile import TileID
 from xgis_py.limits import TILE_LAYERS
-from xgis_py.sources.attributes import PromoteId, promote
+from xgis_py.sources.attributes import PromoteId, column_of, promote
 from xgis_py.sources.mvt import decode
 from xgis_py.sources.mvt.protobuf import read_varints
 from xgis_py.table.arrays import Doubles, Longs
@@ -118,8 +118,8 @@ class _Layer:
         missing = self._index[:, decode.HAS_ID] == 0
         if missing.all():
             return Column(np.array([ABSENT]))
-        if not missing.any() and self._ids.max() <= 2**53:
-            return Column(self._ids.astype(np.float64))
+        if self._ids[~missing].max() <= 2**53:
+            return Column(np.where(missing, np.nan, self._ids), None, ABSENT if missing.any() else np.nan)
         ids = self._ids.astype(object)
         ids[missing] = ABSENT
         return Column(ids)
@@ -135,8 +135,7 @@ class _Layer:
         numeric, numbers, raw = self._read_values(used[:count])
         if numeric == count:
             return Column(numbers, codes)
-        values = self._objects(numbers, raw)
-        return Column(np.array(values, bool if all(type(v) is bool for v in values) else object), codes)
+        return column_of(self._objects(numbers, raw), codes)
 
     def _read_values(self, used: Longs) -> tuple[int, Doubles, Longs]:
         numbers, raw = np.empty(len(used)), np.empty((len(used), 3), np.int64)

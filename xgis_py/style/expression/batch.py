@@ -36,6 +36,11 @@ class Batch:
         self.failed = failed
         self._dense: Batch | None = None
 
+    @property
+    def entries(self) -> Array:
+        """`values`, in whichever form is at hand."""
+        return self.values
+
     def dense(self) -> "Batch":
         """An entry for each row, or still a lone one."""
         if self.codes is None:
@@ -46,21 +51,53 @@ class Batch:
 
     def take(self, rows: Array) -> "Batch":
         if self.codes is not None:
-            return Batch(self.values, self.codes.take(rows), self.failed).trimmed()
+            return self._recoded(self.codes.take(rows)).trimmed()
         return self if self.lone else self._entries(rows)
 
     def trimmed(self) -> "Batch":
         """The same rows, with no more entries than rows."""
-        return self.dense() if self.codes is not None and len(self.values) > len(self.codes) else self
+        return self.dense() if self.codes is not None and len(self.entries) > len(self.codes) else self
 
     def objects(self) -> list[Any]:
         """The entries as Python values."""
         items: list[Any] = self.values.tolist()
         return items if self.values.ndim == 1 else list(map(Color._make, items))
 
+    def _recoded(self, codes: Array) -> "Batch":
+        return Batch(self.values, codes, self.failed)
+
     def _entries(self, indices: Array) -> "Batch":
         failed = None if self.failed is None else self.failed.take(indices)
         return Batch(self.values.take(indices, 0), None, failed)
+
+
+class Gapped(Batch):
+    """Numbers and nulls. Operators that know it use `numbers`; for the rest it turns into objects."""
+
+    __slots__ = ("_objects", "numbers")
+
+    def __init__(self, numbers: Array, codes: Array | None = None) -> None:
+        """NaN in `numbers` is null."""
+        self.numbers, self.lone = numbers, len(numbers) == 1
+        self.codes = None if self.lone else codes
+        self.failed = self._dense = None
+        self._objects: Array | None = None
+
+    @property
+    def values(self) -> Array:  # type: ignore[override]
+        if self._objects is None:
+            self._objects = np.where(np.isnan(self.numbers), np.array(None), self.numbers)
+        return self._objects
+
+    @property
+    def entries(self) -> Array:
+        return self.numbers
+
+    def _recoded(self, codes: Array) -> Batch:
+        return Gapped(self.numbers, codes)
+
+    def _entries(self, indices: Array) -> Batch:
+        return Gapped(self.numbers.take(indices))
 
 
 def pack(items: Sequence[Any], of: Type) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xgis_py.style.context import Context
-from xgis_py.style.expression.batch import Array, Batch, align, pack
+from xgis_py.style.expression.batch import Array, Batch, Gapped, align, pack
 from xgis_py.style.expression.node import Node
 from xgis_py.style.expression.types import VALUE
 from xgis_py.style.expression.values import NUMBERS
@@ -44,7 +44,9 @@ def choose(branch: Batch, outputs: tuple[Node, ...], context: Context) -> Batch:
             part, own = context.evaluate(outputs[index]), mine
         codes[mine] = start + (0 if part.lone else own if part.codes is None else part.codes[own])
         parts.append(part)
-        start += len(part.values)
+        start += len(part.entries)
+    if rows.failed is None and any(isinstance(it, Gapped) for it in parts) and all(map(_is_numeric, parts)):
+        return Gapped(np.concatenate([part.entries for part in parts]), codes).trimmed()
     if rows.failed is not None:
         codes[rows.failed] = start
         parts.append(Batch(parts[0].values[:1], None, np.ones(1, np.bool_)))
@@ -90,7 +92,7 @@ class Labels:
 
     def find(self, batch: Batch) -> Batch:
         """The number of each row's group, or the number of groups if it is in none."""
-        values, none = batch.values, self._none
+        values, none = batch.entries, self._none
         if values.dtype.hasobject:
             group = self._groups.get
             found = np.array([group(v, none) if type(v) in _LABELS else none for v in values.tolist()])
@@ -115,6 +117,19 @@ def _concatenate(batches: Sequence[Batch]) -> Array:
         return np.concatenate([batch.values for batch in batches])
     items: list[Any] = [item for batch in batches for item in batch.objects()]
     return pack(items, VALUE)
+
+
+def _is_numeric(batch: Batch) -> bool:
+    """Whether its entries can join those of a `Gapped` batch, in which NaN is null."""
+    if isinstance(batch, Gapped):
+        return True
+    values = batch.values
+    return (
+        batch.failed is None
+        and values.dtype == np.float64
+        and values.ndim == 1
+        and not np.isnan(values).any()
+    )
 
 
 def _failed(batch: Batch) -> Array:

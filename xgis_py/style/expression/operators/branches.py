@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xgis_py.style.context import Context
-from xgis_py.style.expression.batch import Batch, align, over_values, pack
+from xgis_py.style.expression.batch import Batch, Gapped, align, over_values, pack
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.choice import Labels, choose, first_true
 from xgis_py.style.expression.node import READS_IMAGES, Node, literal, make, per_value
@@ -108,6 +108,8 @@ def run_coalesce(node: Node, context: Context) -> Batch:
 
 
 def _present(batch: Batch) -> Batch:
+    if isinstance(batch, Gapped):
+        return Batch(~np.isnan(batch.numbers), batch.codes)
     if batch.values.dtype.hasobject:
         return over_values(_is_present, BOOLEAN, [batch])
     return Batch(

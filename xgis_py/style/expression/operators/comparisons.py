@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xgis_py.style.context import Context
-from xgis_py.style.expression.batch import Batch, over_arrays, over_values
+from xgis_py.style.expression.batch import Batch, Gapped, over_arrays, over_values
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.node import Node, literal, make, per_value
 from xgis_py.style.expression.operators.branches import negation
@@ -60,6 +60,10 @@ def _compare(call: Call) -> Node:
 
 def _run_equal(node: Node, context: Context) -> Batch:
     left, right = map(context.evaluate, node.args)
+    if isinstance(left, Gapped) and right.lone and right.failed is None:
+        (other,), numbers = right.objects(), left.numbers
+        number = other if type(other) in NUMBERS else np.nan
+        return Batch(np.isnan(numbers) if other is None else numbers == number, left.codes)
     a, b = left.values, right.values
     if a.dtype.hasobject or b.dtype.hasobject:
         if right.lone and right.failed is None and type(b[0]) is str and a.dtype.hasobject:

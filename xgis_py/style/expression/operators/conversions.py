@@ -8,7 +8,7 @@ import numpy as np
 
 from xgis_py.style.color import Color, parse_color
 from xgis_py.style.context import Context
-from xgis_py.style.expression.batch import Batch, failure, over_values, pack, refuse
+from xgis_py.style.expression.batch import Batch, Gapped, failure, over_values, pack, refuse
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.node import Node, make, per_value
 from xgis_py.style.expression.operators.branches import first_valid
@@ -79,6 +79,9 @@ def _array_type(batch: Batch) -> Type | None:
 
 def run_assertion(node: Node, context: Context) -> Batch:
     batch, expected = context.evaluate(node.args[0]), node.type
+    if isinstance(batch, Gapped) and expected == NUMBER:
+        gaps = np.isnan(batch.numbers)
+        return refuse(Batch(np.where(gaps, 0, batch.numbers), batch.codes), gaps)
     if found := _array_type(batch):
         return batch if found == expected else failure(expected)
     if expected == NUMBER:
@@ -93,7 +96,9 @@ def run_assertion(node: Node, context: Context) -> Batch:
 
 def _run_numeric_coercion(node: Node, context: Context) -> Batch:
     batch = context.evaluate(node.args[0])
-    if _array_type(batch) not in (NUMBER, BOOLEAN):
+    if isinstance(batch, Gapped):
+        batch = Batch(np.where(np.isnan(batch.numbers), 0, batch.numbers), batch.codes)
+    elif _array_type(batch) not in (NUMBER, BOOLEAN):
         batch = over_values(to_number if node.type == NUMBER else truthy, node.type, [batch])
     numbers = batch.values.astype(np.float64, copy=False)
     if node.type == BOOLEAN:
@@ -103,6 +108,8 @@ def _run_numeric_coercion(node: Node, context: Context) -> Batch:
 
 def _run_typeof(node: Node, context: Context) -> Batch:
     batch = context.evaluate(node.args[0])
+    if isinstance(batch, Gapped) and not batch.lone:
+        return Batch(pack(["number", "null"], STRING), np.isnan(batch.dense().entries).astype(np.int32))
     if batch.failed is None and (found := _array_type(batch)):
         return Batch(pack([str(found)], STRING))
     return over_values(lambda value: str(type_of(value)), STRING, [batch])

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from xgis_py.style.context import Context
-from xgis_py.style.expression.batch import Batch, pack
+from xgis_py.style.expression.batch import Batch, Gapped, pack
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.choice import Labels
 from xgis_py.style.expression.node import (
@@ -43,6 +43,8 @@ def _column(node: Node, context: Context) -> Column:
 
 def _with_nulls(column: Column) -> Batch:
     values = column.values
+    if column.has_gaps:
+        return Gapped(values, column.codes).trimmed()
     if values.dtype.hasobject:
         values = pack([None if value is ABSENT else value for value in values.tolist()], VALUE)
     return Batch(values, column.codes).trimmed()
@@ -54,6 +56,8 @@ def _run_get(node: Node, context: Context) -> Batch:
 
 def _run_has(node: Node, context: Context) -> Batch:
     column = _column(node, context)
+    if column.nan_is is ABSENT:
+        return Batch(~np.isnan(column.values), column.codes)
     if not column.values.dtype.hasobject:
         return Batch(np.ones(1, np.bool_))
     return Batch(pack([value is not ABSENT for value in column.values.tolist()], BOOLEAN), column.codes)

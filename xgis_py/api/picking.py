@@ -1,0 +1,78 @@
+"""Finding the features that are drawn at a place."""
+
+import itertools
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from xgis_py.api.base import MapBase, guarded
+from xgis_py.errors import StyleError, XgisError
+from xgis_py.picking.hits import Hits, context_of, in_order
+from xgis_py.picking.picker import Picker
+from xgis_py.picking.report import Feature, report
+from xgis_py.picking.sight import Sight
+from xgis_py.style.checks.problems import suggestion
+from xgis_py.style.layer import Layer
+from xgis_py.style.property import Filter
+from xgis_py.table.grid import Box
+
+
+class Picking(MapBase):
+    @guarded
+    def query_rendered_features(
+        self,
+        geometry: ArrayLike | None = None,
+        layers: Iterable[str] | str | None = None,
+        filter: Any = None,
+        *,
+        limit: int | None = None,
+    ) -> list[Feature]:
+        """GeoJSON features, topmost first, each with `layer`, `source`, `state` and perhaps `sourceLayer`.
+
+        Args:
+            geometry: [x, y] or [[x0, y0], [x1, y1]] in logical pixels. None is the whole view.
+            layers: The ids of the layers to look in. None is all of them.
+            filter: A filter that the features must pass.
+            limit: The most to give.
+        """
+        if limit is not None and not (isinstance(limit, int | np.integer) and limit >= 0):
+            raise XgisError(f"limit must be a whole number, 0 or more, not {limit!r}")
+        camera, shown = self._camera, self._shown_layers(layers)
+        sight = Sight(camera, _box([(0, 0), camera.size] if geometry is None else geometry))
+        found: Iterable[Hits] = self._picker.search(sight, shown)
+        if filter is not None:
+            keep = self._content.style.read_filter(filter, "filter")
+            found = [_passing(hits, keep, camera.zoom // 1) for hits in found] if keep else ()
+        return report(itertools.islice(in_order(found, shown), limit), self._content, camera.zoom)
+
+    @cached_property
+    def _picker(self) -> Picker:
+        return Picker(self._content)
+
+    def _shown_layers(self, ids: Iterable[str] | str | None) -> list[Layer]:
+        layers, zoom = self._content.style.layers, max(self._camera.zoom, 0)
+        if ids is not None:
+            wanted, known = {ids} if isinstance(ids, str) else set(ids), [layer.id for layer in layers]
+            for id in wanted.difference(known):
+                self._content.reporter.error(StyleError(f"there is no layer {id!r}{suggestion(id, known)}"))
+            layers = tuple(layer for layer in layers if layer.id in wanted)
+        return [layer for layer in layers if layer.shown_at(zoom)]
+
+
+def _passing(hits: Hits, keep: Filter, zoom: float) -> Hits:
+    passed = keep.evaluate(context_of(hits.table, hits.features, zoom))
+    return hits.take(passed.nonzero()[0].astype(np.int32))
+
+
+def _box(geometry: Any) -> Box:
+    try:
+        corners = np.array(geometry, np.float64)
+    except (TypeError, ValueError):
+        corners = np.empty(0)
+    if corners.shape not in ((2,), (2, 2)) or not np.isfinite(corners).all():
+        raise XgisError(f"a query is [x, y] or [[x0, y0], [x1, y1]] in pixels, not {geometry!r}")
+    xs, ys = corners.reshape(-1, 2).T.tolist()
+    return min(xs), min(ys), max(xs), max(ys)

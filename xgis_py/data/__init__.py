@@ -1,0 +1,1 @@
+"""Showing a user's data well: colours, layers and a legend, chosen from the data itself."""

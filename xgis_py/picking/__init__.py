@@ -1,0 +1,1 @@
+"""Which features lie under a point or box of the screen. It reads tiles' tables, never the GPU."""

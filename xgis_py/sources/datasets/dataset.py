@@ -1,0 +1,52 @@
+"""A copy of a user's features, which serves as a GeoJSON source's `data`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from xgis_py.errors import SourceError
+from xgis_py.sources.datasets.fields import Fields
+from xgis_py.sources.geojson.write import write_features
+from xgis_py.table.arrays import Doubles
+from xgis_py.table.geometry import Geometry
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """`geometry` is in world units, with its rings wound. It never changes, so maps may share it."""
+
+    geometry: Geometry
+    fields: Fields
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """GeoJSON that draws the same picture."""
+        rows = np.arange(len(self.geometry.kinds), dtype=np.int32)
+        features = write_features(self.geometry, self.fields.for_export(), rows)
+        for feature in features:
+            feature["properties"] = {key: it for key, it in feature["properties"].items() if it is not None}
+        return {"type": "FeatureCollection", "features": features}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot:
+    """GeoJSON objects as they were at one moment."""
+
+    text: bytes
+
+    @property
+    def __geo_interface__(self) -> Any:
+        return msgspec.json.decode(self.text)
+
+
+def check_degrees(lonlat: Doubles, advice: str) -> None:
+    """`lonlat` is (N, 2), and finite."""
+    if not len(lonlat):
+        return
+    longitude, latitude = (max(-axis.min(), axis.max()) for axis in lonlat.T)
+    if longitude > 720 or latitude > 360:
+        raise SourceError(f"coordinates as large as {max(longitude, latitude):.7g} are not degrees. {advice}")
+    if latitude > 90.001:
+        raise SourceError(f"a latitude of {latitude:g} is past the pole. Longitude comes first. {advice}")
