@@ -1,0 +1,97 @@
+"""The properties of a symbol layer that are the same for all its features."""
+
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+
+import numpy as np
+
+from xgis_py.style.layer import Layer
+from xgis_py.style.property import Property
+from xgis_py.symbols.records import ALWAYS, COOPERATIVE, NEVER, RULE, ZOOMS, Records
+
+_OVERLAPS = {"never": NEVER, "cooperative": COOPERATIVE, "always": ALWAYS}
+
+
+class RuleBook:
+    """A RULE for each layer and tile zoom, written when first asked for."""
+
+    def __init__(self, layers: Sequence[Layer]) -> None:
+        self._layers = layers
+        self._fixed: dict[int, Records] = {}
+        self._latest: tuple[tuple[float, float], Records, set[int]] | None = None
+
+    def at(self, numbers: Sequence[int], zoom: float, bearing: float) -> Records:
+        """The table of rules for a camera. Only the rows in `numbers` are sure to be filled."""
+        latest = self._latest
+        if latest is None or latest[0] != (zoom, bearing):
+            latest = self._latest = (zoom, bearing), np.zeros(len(self._layers) * ZOOMS, RULE), set()
+        _, table, filled = latest
+        for number in numbers:
+            if number not in filled:
+                layer, tile_zoom = self._layers[number // ZOOMS], number % ZOOMS
+                if number not in self._fixed:
+                    self._fixed[number] = fixed_rule(layer, tile_zoom)
+                rule = self._fixed[number].view(np.uint8).copy()
+                _aim(rule.view(RULE)[0], layer, tile_zoom, max(zoom, 0), bearing)
+                table[number : number + 1].view(np.uint8)[:] = rule
+                filled.add(number)
+        return table
+
+
+def fixed_rule(layer: Layer, zoom: int) -> Records:
+    """One RULE, without what depends on the camera."""
+    value = {name: it.at(zoom) for name, it in layer.layout.items() if not it.per_feature}
+    rules = np.zeros(1, RULE)
+    rule, on_line, may_overlap = rules[0], value["symbol-placement"] != "point", False
+    for name in ("text", "icon"):
+        part, size = rule[name], layer.layout[f"{name}-size"]
+        rotation, pitch = value[f"{name}-rotation-alignment"], value[f"{name}-pitch-alignment"]
+        part["rotates"] = rotation == "map" or (rotation == "auto" and on_line)
+        part["pitches"] = part["rotates"] if pitch == "auto" else pitch == "map"
+        part["follows"] = on_line and rotation != "viewport"
+        part["keeps_upright"] = value[f"{name}-keep-upright"]
+        allowed = ALWAYS if value[f"{name}-allow-overlap"] else NEVER
+        part["overlap"] = _OVERLAPS.get(value[f"{name}-overlap"], allowed)
+        part["blocks"] = not value[f"{name}-ignore-placement"]
+        part["optional"] = value[f"{name}-optional"]
+        part["crisp"] = not part["pitches"] and not size.uses_zoom
+        may_overlap |= part["overlap"] != NEVER or not part["blocks"]
+    rule["icon"]["crisp"] &= value.get("icon-size") == 1 and value.get("icon-rotate") == 0
+
+    rule["spacing"], rule["max_angle"] = value["symbol-spacing"], math.radians(value["text-max-angle"])
+    rule["fits_width"] = value["icon-text-fit"] in ("width", "both")
+    rule["fits_height"] = value["icon-text-fit"] in ("height", "both")
+    rule["fit_top"], rule["fit_right"], rule["fit_bottom"], rule["fit_left"] = value["icon-text-fit-padding"]
+    modes = value["text-writing-mode"] or ("horizontal",)
+    rule["column_first"], rule["one_writing"] = modes[0] == "vertical", len(set(modes)) == 1
+    rule["ignores_distance"] = layer.layout["icon-offset"].is_set
+    order, keyed = value["symbol-z-order"], sort_key(layer, zoom) is not None
+    rule["placed_by_y"] = order == "viewport-y"
+    rule["drawn_by_y"] = may_overlap and not keyed and order != "source"
+    rule["drawn_by_key"] = may_overlap and keyed
+    return rules
+
+
+def sort_key(layer: Layer, zoom: int) -> Property | None:
+    key = layer.layout["symbol-sort-key"]
+    return key if key.per_feature and layer.layout["symbol-z-order"].at(zoom) != "viewport-y" else None
+
+
+def covering_stops(size: Property, zoom: int) -> tuple[float, float]:
+    """The stops of a size's zoom curve between which a tile of `zoom` is shown."""
+    stops = size.zoom_stops or (zoom,)
+    low = max(bisect_right(stops, zoom) - 1, 0)
+    return stops[low], stops[min(bisect_left(stops, zoom + 1, low), len(stops) - 1)]
+
+
+def _aim(rule: np.void, layer: Layer, tile_zoom: int, zoom: float, bearing: float) -> None:
+    rule["shown"] = layer.shown_at(zoom)
+    for name in ("text", "icon"):
+        size, translate = layer.layout[f"{name}-size"], layer.paint[f"{name}-translate"]
+        if size.uses_zoom:
+            rule[name]["blend"] = size.blend(zoom, *covering_stops(size, tile_zoom))
+        if translate.is_set:
+            turn = math.radians(bearing) * (layer.paint[f"{name}-translate-anchor"].at(zoom) == "viewport")
+            shift = complex(*translate.at(zoom)) * complex(math.cos(turn), math.sin(turn))
+            rule[name]["east"], rule[name]["south"] = shift.real, shift.imag

@@ -1,0 +1,125 @@
+"""The labels of one source tile at one zoom, and the symbols of each tile that it serves."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.symbols.layout.along import ANCHOR, PITCH, anchors_along
+from xgis_py.symbols.layout.labels import Labeller
+from xgis_py.symbols.layout.lines import Lines, join_lines, lines_of, merged
+from xgis_py.symbols.layout.spots import spots_of
+from xgis_py.symbols.records import NONE, SYMBOL, Records, Symbols, join, starts_of
+from xgis_py.symbols.stock import Supplies
+from xgis_py.symbols.text import ONE_EM
+from xgis_py.table.arrays import Doubles, Longs
+from xgis_py.table.clip import Window, clip, touching
+from xgis_py.table.features import FeatureTable
+from xgis_py.table.geometry import EXTENT
+from xgis_py.table.survey import survey
+
+_CENTRING_BUFFER = EXTENT / 32
+"""Tile units round a deeper tile in which a line still counts towards its centre."""
+
+
+class LayerLabels(NamedTuple):
+    """One layer's labels in a source tile. Each has its `feature` in `table`."""
+
+    labeller: Labeller
+    table: FeatureTable
+    labels: Records
+
+
+class Sheet:
+    """Geometry is in the tile units of `tile`."""
+
+    def __init__(self, tile: TileID, layers: Sequence[LayerLabels], supplies: Supplies) -> None:
+        self._tile = tile
+        self._labels = join([layer.labels for layer in layers], SYMBOL)
+        owners, spots = [np.empty(0, np.int64)], [np.empty((0, 2))]
+        lines: dict[str, list[Lines]] = {}
+        for (labeller, table, labels), first in zip(
+            layers, starts_of([len(layer.labels) for layer in layers]).tolist(), strict=False
+        ):
+            rows = (np.maximum(labels["block"], labels["image"]) != NONE).nonzero()[0]
+            if labeller.placement == "point":
+                own, places = spots_of(table, labels["feature"][rows])
+                owners.append(rows[own] + first)
+                spots.append(places)
+            else:
+                own_lines = lines_of(table.geometry, labels["feature"][rows], rows + first)
+                lines.setdefault(labeller.placement, []).append(own_lines)
+        self._owners, self._spots = np.concatenate(owners), np.concatenate(spots)
+
+        self._lines = {}
+        if lines:
+            self._pitches = _pitches(self._labels, layers, supplies)
+        for placement, groups in lines.items():
+            joined = join_lines(groups)
+            joined = merged(joined, self._pitches["text"]) if placement == "line" else joined
+            geometry = joined.geometry()
+            self._lines[placement] = joined.labels, geometry, survey(geometry)
+
+    @property
+    def nbytes(self) -> int:
+        lines = sum(2 * geometry.nbytes for _, geometry, _ in self._lines.values())
+        return self._labels.nbytes + 2 * self._spots.nbytes + lines
+
+    def symbols(self, tile: TileID, frame: TileID) -> Symbols:
+        """Those anchored in `tile`. Lines are cut to `frame`, which is that tile or an ancestor of it."""
+        to_world = 1 / EXTENT / 2**self._tile.z
+        spots = self._spots * to_world + np.array(self._tile[1:]) / 2**self._tile.z
+        inside = _inside(spots, tile)
+        anchors = np.zeros(len(inside), ANCHOR)
+        anchors["label"], (anchors["x"], anchors["y"]) = self._owners[inside], spots[inside].T
+        found, points = [anchors], np.empty((0, 2))
+        for placement in self._lines:
+            anchors, own_points = self._along(placement, frame, tile.z, len(points))
+            found.append(anchors.take(_inside(np.stack([anchors["x"], anchors["y"]], 1), tile)))
+            points = np.concatenate([points, own_points])
+        anchors = join(found, ANCHOR)
+        anchors = anchors.take(anchors["label"].argsort(kind="stable"))
+        records = self._labels.take(anchors["label"])
+        for field in ("x", "y", "first_point", "next_point", "end_point"):
+            records[field] = anchors[field]
+        return Symbols(records, points)
+
+    def _along(self, placement: str, frame: TileID, zoom: int, first_point: int) -> tuple[Records, Doubles]:
+        """Anchors on lines, and those lines, in world units."""
+        labels, geometry, found = self._lines[placement]
+        depth, centred = frame.z - self._tile.z, placement == "line-center"
+        left, top = frame.x - (self._tile.x << depth), frame.y - (self._tile.y << depth)
+        buffer = (_CENTRING_BUFFER if depth else 1e9) if centred else 0.0
+        window = Window(2.0**depth, float(left * EXTENT), float(top * EXTENT), buffer, rounds=True)
+        pieces = clip(geometry, found, touching(found, window), window)
+        unit = EXTENT / TILE_SIZE / 2 ** (zoom - frame.z)
+        anchors = anchors_along(Lines(labels[pieces.owners], pieces.points, pieces.xy), self._pitches, unit)
+        scale = 1 / EXTENT / 2**frame.z
+        anchors["x"] = (anchors["x"] + frame.x * EXTENT) * scale
+        anchors["y"] = (anchors["y"] + frame.y * EXTENT) * scale
+        for field in ("first_point", "next_point", "end_point"):
+            anchors[field] += first_point
+        return anchors, (pieces.xy + np.array(frame[1:]) * EXTENT) * scale
+
+
+def _inside(places: Doubles, tile: TileID) -> Longs:
+    x, y = np.floor(places * 2**tile.z).T
+    return ((x == tile.x) & (y == tile.y)).nonzero()[0]
+
+
+def _pitches(labels: Records, layers: Sequence[LayerLabels], supplies: Supplies) -> Records:
+    """A PITCH for each label."""
+    pitches, counts = np.empty(len(labels), PITCH), [len(layer.labels) for layer in layers]
+    for field in ("spacing", "max_angle"):
+        pitches[field] = np.repeat([layer.labeller.rule[field] for layer in layers], counts)
+    pitches["centred"] = np.repeat([layer.labeller.placement == "line-center" for layer in layers], counts)
+    fitted = np.repeat([layer.labeller.rule["fits_width"] for layer in layers], counts)
+    block = np.where(labels["column"] == NONE, labels["block"], labels["column"])
+    image = np.where(fitted & (block != NONE), NONE, labels["image"])
+    widths = supplies.blocks["width"][block.clip(0)], supplies.images["width"][image.clip(0)]
+    pitches["em"] = labels["spacing_size"]
+    pitches["length"] = np.maximum(*widths) * pitches["em"] / ONE_EM
+    _, texts = np.unique(labels["rule"].astype(np.int64) << 32 | labels["block"], return_inverse=True)
+    pitches["text"] = np.where(block == NONE, NONE, texts)
+    return pitches

@@ -1,0 +1,104 @@
+"""What labels say: `text-field`, in the map's language, shaped once for each distinct string."""
+
+import math
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from xgis_py.style.context import Context
+from xgis_py.style.layer import Layer
+from xgis_py.symbols.records import NONE, Records
+from xgis_py.symbols.stock import Stock
+from xgis_py.symbols.text import TextOptions, Writing
+from xgis_py.table.column import ABSENT, Column
+from xgis_py.table.features import Attributes
+
+_NAME = re.compile(r"name([:_](latin|nonlatin|int|[a-z]{2,3}([-_][A-Z]\w+)?))?|NAME(_[A-Z]{2,3})?")
+
+
+class Wording:
+    """The texts of one layer at one zoom."""
+
+    def __init__(self, layer: Layer, zoom: int, follows_line: bool, stock: Stock) -> None:
+        layout, self._stock = layer.layout, stock
+        self._field = layout["text-field"]
+        on_line = layout["symbol-placement"].at(zoom) != "point"
+        self._vertical: Writing | None = None
+        if follows_line and layout["text-keep-upright"].at(zoom):
+            self._vertical = "vertical-line"
+        elif not on_line and "vertical" in (layout["text-writing-mode"].at(zoom) or ()):
+            self._vertical = "vertical-point"
+
+        names = ["font", "transform", "line_height", "letter_spacing", *(() if on_line else ["max_width"])]
+        options = {name: (layout[f"text-{name.replace('_', '-')}"], zoom) for name in names}
+        if self._field.uses_images:
+            options |= {"size": (layout["text-size"], zoom), "next_size": (layout["text-size"], zoom + 1)}
+        self._varying = {name: (it, at) for name, (it, at) in options.items() if it.per_feature}
+        fixed = {name: it.at(at) for name, (it, at) in options.items() if not it.per_feature}
+        self._options = TextOptions(max_width=math.inf)._replace(**fixed)
+
+    def write(self, labels: Records, context: Context, words: Context) -> None:
+        """Set `block` and `column`, for one label to each row of the contexts."""
+        if not self._field.is_set:
+            return
+        for rows, options, texts in self._batches(self._field.evaluate(words), context):
+            blocks = self._stock.texts(texts.values.tolist(), options, "horizontal")
+            codes = slice(None) if texts.codes is None else texts.codes
+            labels["block"][rows] = blocks[codes]
+            if self._vertical:
+                able = self._stock.supplies().blocks["can_be_vertical"][blocks] & (blocks != NONE)
+                if able.any():
+                    columns = np.full(len(blocks), NONE)
+                    columns[able] = self._stock.texts(texts.values[able].tolist(), options, self._vertical)
+                    labels["column"][rows] = columns[codes]
+
+    def _batches(self, texts: Column, context: Context) -> Iterator[tuple[Any, TextOptions, Column]]:
+        """The rows that share their options, those options, and their texts."""
+        if not self._varying:
+            yield slice(None), self._options, texts
+            return
+        columns = {name: it.evaluate(context.at_zoom(at)) for name, (it, at) in self._varying.items()}
+        codes = np.array([_codes(column, context.count) for column in columns.values()])
+        order = np.lexsort(codes)
+        for rows in np.split(order, np.diff(codes[:, order]).any(0).nonzero()[0] + 1):
+            own = {name: column.take(rows[:1]).dense(1).tolist()[0] for name, column in columns.items()}
+            yield rows, self._options._replace(**own), Column(texts.take(rows).dense(len(rows)))
+
+
+def _codes(column: Column, count: int) -> Any:
+    """Numbers that are equal for rows whose values are."""
+    seen: dict[Any, int] = {}
+    values = np.array([seen.setdefault(value, len(seen)) for value in column.values.tolist()])
+    return Column(values, column.codes).dense(count)
+
+
+class Translated:
+    """Attributes in which every name is the one in `language`, for the features that have one."""
+
+    def __init__(self, attributes: Attributes, count: int, language: str) -> None:
+        self._attributes, self._count, self._language = attributes, count, language
+        self._columns: dict[str, Column] = {}
+
+    def ids(self) -> Column:
+        return self._attributes.ids()
+
+    def row(self, feature: int) -> Mapping[str, Any]:
+        return self._attributes.row(feature)
+
+    def column(self, name: str) -> Column:
+        if not _NAME.fullmatch(name):
+            return self._attributes.column(name)
+        if name not in self._columns:
+            values = self._attributes.column(name).dense(self._count).astype(object)
+            # The best comes last: "pt-BR" falls back on "pt".
+            for tag in dict.fromkeys((self._language.partition("-")[0], self._language)):
+                for key in (f"NAME_{tag.upper()}", f"name_{tag}", f"name:{tag}"):
+                    own = self._attributes.column(key)
+                    named = np.array([type(value) is str and value != "" for value in own.values.tolist()])
+                    rows = Column(named, own.codes).dense(self._count)
+                    # Styles put the name in its own script under the Latin one: it would come twice.
+                    values[rows] = ABSENT if name.endswith("nonlatin") else own.dense(self._count)[rows]
+            self._columns[name] = Column(values)
+        return self._columns[name]

@@ -1,0 +1,113 @@
+"""The one place where labels are projected.
+
+Placing and drawing know nothing of the projection. They get each point of a line on the screen, and for each
+anchor the plane that touches the ground there. Places on the screen are homogeneous: logical pixels times w,
+and w, which is the depth, and not positive for what cannot be seen.
+"""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xgis_py.geo.camera import Camera
+from xgis_py.kernel import subkernel
+from xgis_py.symbols.records import Records, Symbols, record
+from xgis_py.table.arrays import Doubles
+
+VIEW_PADDING = 100.0
+"""Pixels round the view in which labels still take part, so that they do not jump as they come in."""
+
+# The point (u, v) of a plane is on the screen at u * (ux, uy, uw) + v * (vx, vy, vw) + (x, y, w).
+PLANE = record(ux="f8", uy="f8", uw="f8", vx="f8", vy="f8", vw="f8", x="f8", y="f8", w="f8")
+
+VIEW = record(
+    west="f8",  # the screen and its padding
+    north="f8",
+    east="f8",
+    south="f8",
+    distance="f8",  # w at the centre
+    flatness="f8",  # the cosine of the pitch
+    right="c16",  # the directions on the ground that look right and down
+    down="c16",
+)
+
+
+class Lens(NamedTuple):
+    grounds: Records
+    """A PLANE for each symbol, in ground pixels east and south of its anchor."""
+    points: Doubles
+    """(n, 3): the points of their lines."""
+    view: Records
+    """One VIEW."""
+
+
+def through_camera(symbols: Symbols, camera: Camera) -> Lens:
+    def project(world: Doubles) -> Doubles:
+        matrix = camera.ground_to_screen
+        return np.asarray((world - camera.world_center) * camera.world_size @ matrix[:, :2].T + matrix[:, 2])
+
+    flatness, roll = math.cos(math.radians(camera.pitch)), math.radians(camera.roll)
+    north = complex(math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing)))
+    right = north * complex(flatness * math.cos(roll), math.sin(roll))
+    down = north * complex(-flatness * math.sin(roll), math.cos(roll))
+    bounds = -VIEW_PADDING, -VIEW_PADDING, *np.add(camera.size, VIEW_PADDING)
+    view = (*bounds, camera.distance, flatness, right / abs(right), down / abs(down))
+    return _lens(symbols, project, 1 / camera.world_size, view)
+
+
+def over_square(symbols: Symbols, corner: Doubles, world_size: float, bounds: tuple[float, ...]) -> Lens:
+    """Straight down, with `corner`, in world units, at the screen's origin."""
+
+    def project(world: Doubles) -> Doubles:
+        screen = np.ones((len(world), 3))
+        screen[:, :2] = (world - corner) * world_size
+        return screen
+
+    return _lens(symbols, project, 1 / world_size, (*bounds, 1, 1, 1, 1j))
+
+
+def _lens(symbols: Symbols, project: Callable[[Doubles], Doubles], pixel: float, view: Any) -> Lens:
+    # A power of two is added to an anchor without rounding, however deep the zoom.
+    step = 2.0 ** round(math.log2(pixel))
+    places = np.empty((len(symbols.records), 3, 2))
+    places[..., 0] = symbols.records["x"][:, None] + (step, 0, 0)
+    places[..., 1] = symbols.records["y"][:, None] + (0, step, 0)
+    grounds = project(places.reshape(-1, 2)).reshape(-1, 3, 3)
+    grounds[:, :2] = (grounds[:, :2] - grounds[:, 2:]) * (pixel / step)
+    return Lens(grounds.reshape(-1).view(PLANE), project(symbols.points), np.array([view], VIEW))
+
+
+@subkernel
+def stand(plane: Any, ground: Any, view: Any, alignment: Any, translation: Any) -> None:
+    """Set `plane` to the one that a part is laid out on, in pixels from its anchor. The last two are rules."""
+    east, south = translation["east"], translation["south"]
+    plane["x"] = ground["x"] + east * ground["ux"] + south * ground["vx"]
+    plane["y"] = ground["y"] + east * ground["uy"] + south * ground["vy"]
+    plane["w"] = w = ground["w"] + east * ground["uw"] + south * ground["vw"]
+    if alignment["pitches"]:
+        u = 1 + 0j if alignment["rotates"] else view["right"]
+        v = 1j if alignment["rotates"] else view["down"]
+        plane["ux"] = u.real * ground["ux"] + u.imag * ground["vx"]
+        plane["uy"] = u.real * ground["uy"] + u.imag * ground["vy"]
+        plane["uw"] = u.real * ground["uw"] + u.imag * ground["vw"]
+        plane["vx"] = v.real * ground["ux"] + v.imag * ground["vx"]
+        plane["vy"] = v.real * ground["uy"] + v.imag * ground["vy"]
+        plane["vw"] = v.real * ground["uw"] + v.imag * ground["vw"]
+    else:
+        x, y = 1.0, 0.0
+        if alignment["rotates"]:
+            x, y = ground["ux"] * w - plane["x"] * ground["uw"], ground["uy"] * w - plane["y"] * ground["uw"]
+        scale = w / math.hypot(x, y)
+        plane["ux"] = plane["vy"] = x * scale
+        plane["uy"], plane["vx"] = y * scale, -y * scale
+        plane["uw"] = plane["vw"] = 0.0
+
+
+@subkernel
+def to_screen(plane: Any, u: float, v: float) -> tuple[float, float, float]:
+    """A point of the plane in logical pixels, and its w."""
+    w = u * plane["uw"] + v * plane["vw"] + plane["w"]
+    x, y = u * plane["ux"] + v * plane["vx"] + plane["x"], u * plane["uy"] + v * plane["vy"] + plane["y"]
+    return x / w, y / w, w

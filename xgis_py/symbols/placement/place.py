@@ -1,0 +1,200 @@
+"""Which symbols are shown: each in turn takes its room on the screen, if that is still free."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from xgis_py.kernel import kernel, subkernel, wide
+from xgis_py.symbols.placement.boxes import icon_box, is_fitted, padded, text_box
+from xgis_py.symbols.placement.footprints import MOST_CIRCLES, in_view, set_box, set_circles
+from xgis_py.symbols.placement.grid import SHAPE, Grid, collides, insert
+from xgis_py.symbols.placement.lens import Lens, stand
+from xgis_py.symbols.placement.paths import Desk, follow
+from xgis_py.symbols.records import ALWAYS, DESCENT, ICON, NEVER, NONE, TEXT, Records, record
+from xgis_py.symbols.stock import Supplies
+from xgis_py.symbols.text.shapes import ONE_EM
+from xgis_py.table.arrays import Longs
+
+_SMALLEST = 0.6
+"""Labels that distance shrinks to less than this are left out."""
+
+VERDICT = record(
+    shift="c16",  # glyph pixels to its variable anchor
+    across="f8",  # of the anchor that its text has
+    text="f4",  # the opacity of each part: 0 or 1
+    icon="f4",
+    vertical="?",
+    shifted="?",
+)
+
+
+class Scene(NamedTuple):
+    """All that placing and drawing read."""
+
+    symbols: Records
+    rules: Records
+    supplies: Supplies
+    lens: Lens
+
+
+class Placement(NamedTuple):
+    verdicts: Records
+    """One for each symbol."""
+    shapes: Records
+    """The SHAPE records of the parts that were placed, and if asked for, of those that were not."""
+
+
+def place(scene: Scene, order: Longs, keep_rejected: bool = False) -> Placement:
+    """`order` lists the symbols, the most important first."""
+    room = min(4 * len(order), 8192) + 2 * MOST_CIRCLES
+    while True:
+        verdicts = np.zeros(len(scene.symbols), VERDICT)
+        grid = Grid.over(scene.lens.view.item()[:4], np.empty(room, SHAPE), 8 * room)
+        count = _place(scene, order, keep_rejected, Desk.for_lens(scene.lens), grid, verdicts)
+        if count != NONE and not grid.overflowed:
+            return Placement(verdicts, grid.shapes[:count])
+        room *= 4
+
+
+@subkernel
+def combine(symbol: Any, rule: Any, text: bool, icon: bool) -> tuple[bool, bool]:
+    """Which parts are shown, given which have room: one that is not optional takes the other with it."""
+    needs_text = symbol["block"] != NONE and not rule["text"]["optional"]
+    needs_icon = symbol["image"] != NONE and not rule["icon"]["optional"]
+    return text and (icon or not needs_icon), icon and (text or not needs_text)
+
+
+@kernel
+def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Grid, verdicts: Records) -> int:
+    """Fill `verdicts` and the grid. Returns the number of its shapes, or NONE if they ran out."""
+    symbols, rules, supplies, lens = scene
+    view, shapes, count = lens.view[0], grid.shapes, wide(0)
+    text_plane, icon_plane = desk.planes[TEXT], desk.planes[ICON]
+    for index in order:
+        symbol, ground, verdict = symbols[index], lens.grounds[index], verdicts[index]
+        rule = rules[symbol["rule"]]
+        if not (rule["shown"] and ground["w"] > 0):
+            continue
+        if count + MOST_CIRCLES + 2 > len(shapes):
+            return NONE
+        text_rule, icon_rule = rule["text"], rule["icon"]
+        # As in MapLibre, both parts collide as the text is aligned.
+        stand(text_plane, ground, view, text_rule, text_rule)
+        stand(icon_plane, ground, view, text_rule, icon_rule)
+        nearness = 0.5 + 0.5 * view["distance"] / text_plane["w"]
+        varies = symbol["block"] != NONE and symbol["end_choice"] > symbol["first_choice"]
+        varies = varies and not text_rule["follows"]
+        scale = nearness
+        if text_rule["pitches"]:
+            scale = 1.0 if varies else min(0.5 + 0.5 * text_plane["w"] / view["distance"], 4.0)
+
+        # The icon's shape comes first, and then the text's.
+        first, end = count + 1, count + 1
+        icon_shape, text_shape = shapes[count], shapes[first]
+        text_size, fitted = symbol["text"]["layout"] / ONE_EM, is_fitted(symbol, rule)
+        verdict["across"] = symbol["text"]["across"]
+        has_text = False
+        if symbol["block"] != NONE and text_rule["follows"]:
+            end = _string_circles(symbol, text_rule, supplies, lens, index, desk, shapes, first)
+            for i in range(first, end):
+                shapes[i]["overlap"], shapes[i]["group"] = text_rule["overlap"], index
+                has_text |= in_view(shapes[i], view)
+            has_text = has_text and not collides(grid, first, end)
+        elif symbol["block"] != NONE:
+            end = first + 1
+            text_shape["group"] = icon_shape["group"] = index
+            writings = 1 if symbol["column"] == NONE or rule["one_writing"] else 2
+            choices = symbol["end_choice"] - symbol["first_choice"] if varies else 1
+            # Variable anchors are all tried without overlap before any is tried with it.
+            rounds = 2 if varies and text_rule["overlap"] != NEVER else 1
+            for attempt in range(writings * rounds * choices):
+                second = attempt >= rounds * choices
+                vertical = symbol["column"] != NONE and rule["column_first"] != second
+                strict = attempt // choices % rounds < rounds - 1
+                text_shape["overlap"] = icon_shape["overlap"] = NEVER if strict else text_rule["overlap"]
+                block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
+                angle = symbol["text"]["angle"] + vertical * math.pi / 2
+                box = padded(text_box(symbol, block), text_size, symbol["text"], angle)
+                shift, across = 0j, verdict["across"]
+                if varies:
+                    choice = supplies.choices[symbol["first_choice"] + attempt % choices]
+                    across, down = choice["across"], choice["down"]
+                    x = choice["dx"] * symbol["spread_x"] + (0.5 - across) * (box[2] - box[0]) / text_size
+                    y = choice["dy"] * symbol["spread_y"] + (0.5 - down) * (box[3] - box[1]) / text_size
+                    shift = complex(x, y + (2 * down - 1) * DESCENT)
+                set_box(text_shape, text_plane, box, shift * text_size, scale)
+                carries = varies and fitted and symbol["image"] != NONE and icon_rule["overlap"] == NEVER
+                if carries:
+                    _set_icon(icon_shape, symbol, rule, supplies, icon_plane, vertical, shift, scale)
+                if in_view(text_shape, view) and not collides(grid, first - carries, end):
+                    has_text = True
+                    verdict["shift"], verdict["across"] = shift, across
+                    verdict["vertical"], verdict["shifted"] = vertical, varies
+                    break
+
+        has_icon = False
+        if symbol["image"] != NONE:
+            shift = verdict["shift"] if fitted else 0j
+            _set_icon(icon_shape, symbol, rule, supplies, icon_plane, verdict["vertical"], shift, scale)
+            icon_shape["overlap"], icon_shape["group"] = icon_rule["overlap"], index
+            has_icon = in_view(icon_shape, view) and not collides(grid, count, first)
+
+        near = nearness >= _SMALLEST
+        has_text, has_icon = combine(symbol, rule, has_text and near, has_icon and near)
+        # What may overlap anything is shown even where it is not placed: far off, or out of view.
+        text_always = symbol["block"] != NONE and text_rule["overlap"] == ALWAYS
+        icon_always = symbol["image"] != NONE and icon_rule["overlap"] == ALWAYS
+        text_always, icon_always = combine(symbol, rule, text_always, icon_always)
+        verdict["text"] = has_text or (text_always and not varies)
+        verdict["icon"] = (has_icon or icon_always) and (has_text or not (varies and fitted))
+
+        for i in range(count + (symbol["image"] == NONE), end):
+            shape, is_text = shapes[i], i >= first
+            part_rule = text_rule if is_text else icon_rule
+            shape["symbol"], shape["part"] = index, TEXT if is_text else ICON
+            shape["overlap"], shape["blocks"] = part_rule["overlap"], part_rule["blocks"]
+            shape["placed"] = placed = has_text if is_text else has_icon
+            if placed or keep_rejected:
+                shapes[count] = shape
+                if placed and part_rule["blocks"]:
+                    insert(grid, count)
+                count += 1
+    return count
+
+
+@subkernel
+def _set_icon(
+    shape: Any, symbol: Any, rule: Any, supplies: Any, plane: Any, vertical: bool, shift: complex, scale: float
+) -> None:
+    image, icon = supplies.images[symbol["image"]], symbol["icon"]
+    block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
+    box, angle = icon_box(symbol, rule, image, block), icon["angle"] + 0.0
+    if is_fitted(symbol, rule):
+        box = box[0] - image["left"], box[1] - image["top"], box[2] + image["right"], box[3] + image["bottom"]
+        angle = symbol["text"]["angle"] + math.pi / 2 if vertical else angle
+    box = padded(box, icon["layout"] + 0.0, icon, angle)
+    set_box(shape, plane, box, shift * (symbol["text"]["layout"] / ONE_EM), scale)
+
+
+@subkernel
+def _string_circles(
+    symbol: Any, rule: Any, supplies: Any, lens: Lens, index: int, desk: Desk, shapes: Records, first: int
+) -> int:
+    """Circles from the text's first glyph to its last. Returns the end of them: `first` if it has no room."""
+    text, block, plane, path = symbol["text"], supplies.blocks[symbol["block"]], desk.planes[TEXT], desk.path
+    nearness = 0.5 + 0.5 * lens.view[0]["distance"] / plane["w"]
+    size = (text["low"] + (text["high"] - text["low"]) * rule["blend"]) / ONE_EM
+    size = size / nearness if rule["pitches"] else size * nearness
+    count = wide(0)
+    for side in range(2):
+        glyph = supplies.glyphs[block["end"] - 1 if side else block["start"]]
+        along = glyph["x"] + (glyph["slack"] + glyph["advance"]) / 2 - text["across"] * block["width"]
+        goal = complex(along + text["dx"], text["dy"] + 0.0) * size
+        for i in range(count // 2):
+            path[i], path[count - 1 - i] = path[count - 1 - i], path[i]
+        count, _ = follow(symbol, lens.grounds[index], plane, lens.points, goal, path, count)
+        if not count:
+            return first
+    radius = max(block["height"] + 0.0, 10.0) * text["layout"] / ONE_EM / 2 * nearness + text["top"]
+    return set_circles(shapes, first, plane, path, count, radius)
