@@ -19,7 +19,7 @@ from xgis_py.symbols.text.layout import lay_out
 from xgis_py.symbols.text.shapes import ITEM, JOB, ONE_EM, Records, Shapes, TextOptions, Writing
 from xgis_py.symbols.text.style_fonts import StyleFonts
 from xgis_py.symbols.text.supply import GlyphSupply, Stack
-from xgis_py.symbols.text.traits import CURSIVE, NEEDS_SHAPING, TRAITS
+from xgis_py.symbols.text.traits import COMPLEX, CURSIVE, NEEDS_SHAPING, TRAITS
 from xgis_py.symbols.text.vertical import verticalize
 from xgis_py.table.arrays import Ints, Longs
 
@@ -93,6 +93,10 @@ class Shaper:
         jobs["spacing"][jobs["traits"] & CURSIVE != 0] = 0
         blocks, glyphs = lay_out(jobs, items, writing)
         return Shapes(blocks.take(places), glyphs)
+
+    def supports(self, text: str) -> bool:
+        """Whether there is a font file for all of the text that only a font file can shape."""
+        return all(self._supply.has_file_for(code) for code in map(ord, text) if TRAITS[code] & COMPLEX)
 
     def forget_failures(self) -> bool:
         """Between renders, let fonts that failed with a warning be tried again. If True, shape anew."""

@@ -40,6 +40,7 @@ class StyleFonts:
             name: [_read_font_face(name, face) for face in (faces if isinstance(faces, list) else [faces])]
             for name, faces in style.get("font-faces", {}).items()
         }
+        self.face_names = self._faces.keys()
         self._fetch = fetcher.get
         self._reporter = reporter
         self._loaded: dict[str, Any] = {}

@@ -64,6 +64,13 @@ class GlyphSupply:
                 choice = self._choices[stack, code] = self._search(stack or ("",), code)
         return choice
 
+    def has_file_for(self, code: int) -> bool:
+        """Whether any font file has a code point, whatever the stack."""
+        with self._lock:
+            if any(self._style.face(name, code) for name in self._style.face_names):
+                return True
+            return bool(self._library.own_font(code, ("",)) or self._library.spare_font(code, ("",)))
+
     def file_glyph(self, stack: Stack, font: "FontFile", number: int) -> int:
         """A font file's glyph, set on the baseline of the stack's ranges."""
         ascent = self._ascents.get(stack)

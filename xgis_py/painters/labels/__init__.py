@@ -1,0 +1,8 @@
+"""Paints symbol layers. xgis_py/symbols has all that needs no GPU.
+
+painter.py   asks for tiles, and has their symbols placed and drawn
+plan.py      lays out a tile's symbols, on any thread
+looks.py     each layer's paint, and the cells of what varies by feature
+ink.py       from quads to draws
+debug.py     the views "collisions" and "tiles"
+"""

@@ -1,0 +1,154 @@
+"""Paints all symbol layers together, since they compete for room."""
+
+import math
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.tile import TileID
+from xgis_py.painters.kinds.kind import variant
+from xgis_py.painters.labels.debug import Sketch
+from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Ink, Owners, vertices_of
+from xgis_py.painters.labels.looks import Look, Painting
+from xgis_py.painters.labels.placer import Placer, tiles_for
+from xgis_py.painters.labels.plan import Plan, layout_key
+from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
+from xgis_py.painters.pictures import Pictures
+from xgis_py.painters.stage import Batch, Drawable, Stage
+from xgis_py.style.layer import Layer
+from xgis_py.symbols.placement.order import drawing_order
+from xgis_py.symbols.placement.seamless import Labels
+from xgis_py.symbols.records import ZOOMS, Records
+from xgis_py.symbols.stock import Stock
+from xgis_py.symbols.text import Shaper
+from xgis_py.tiles.content import Content
+from xgis_py.tiles.jobs import Jobs
+
+_STOCK_BYTES = 48 << 20
+
+
+class LabelPainter:
+    types = ("symbol",)
+
+    def __init__(self, stage: Stage, content: Content, pictures: Pictures) -> None:
+        self.debug: str | None = None
+        """The debug view of the frame to come."""
+        self.labels: Labels | None = None
+        """Those of the latest frame. A symbol's `rule`, over ZOOMS, is its place in `layers`."""
+        self.layers: Sequence[Layer] = ()
+        self._stage, self._content, self._pictures = stage, content, pictures
+        self._ink, self._placer = Ink(stage, pictures), Placer()
+        self._style_layers: Sequence[Layer] | None = None
+        self._looks: list[Look] = []
+        self._painting = Painting({}, (), {})
+        self._shaper: tuple[Hashable, Shaper] | None = None
+        self._tiles: LabelTiles | None = None
+        self._plan_key: tuple[Hashable, ...] = ()
+        self._allowance: int | None = None
+        self._wanted: list[TileID] = []
+
+    def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
+        if not layers:
+            return {}
+        tiles = self._follow_style()
+        self._wanted = tiles_for(camera, tiles, self._painting)
+        return tiles.request(self._wanted, camera, self._painting)
+
+    def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
+        self._ink.start_frame()
+        self.labels = None
+        if not layers or not self._tiles:
+            return
+        plan, ready = self._tiles.plan, self._tiles.ready(self._wanted, camera, self._painting)
+        if numbers := list(set().union(*(tile.rule_numbers for tile in ready.values()))):
+            rules = plan.rules.at(numbers, camera.zoom, camera.bearing)
+            supplies, debug = plan.stock.supplies(), self.debug == "collisions"
+            self.labels = self._placer.labels(ready, camera, rules, supplies, debug)
+            if len(self.labels.quads):
+                yield from self._draw(self.labels, ready, rules, camera, plan.stock)
+
+    def overlay(self, camera: Camera) -> Iterator[Drawable]:
+        """What the debug view draws over all layers. Call it after `paint`."""
+        sketch = Sketch(self._stage, self._ink, camera)
+        if self.debug == "collisions" and self.labels:
+            yield from sketch.collisions(self.labels.shapes)
+        elif self.debug == "tiles":
+            yield from sketch.tiles(self._content.typography)
+
+    def end_frame(self) -> None:
+        if not self._tiles:
+            return
+        self._tiles.end_frame()
+        stock = self._tiles.plan.stock
+        # What a single frame needs is not waste, however much it is.
+        self._allowance = self._allowance or max(_STOCK_BYTES, 2 * stock.nbytes)
+        if stock.shaper.forget_failures() or stock.nbytes > self._allowance:
+            self._tiles.release()
+            self._tiles = None
+
+    def _follow_style(self) -> LabelTiles:
+        """Make afresh what the style's edits have voided."""
+        content, key = self._content, self._plan_key
+        if self._style_layers is not content.style.layers or not self._shaper:
+            self._style_layers = content.style.layers
+            self._read_layers([it for it in self._style_layers if it.type == "symbol" and it.visible])
+            fonts = {name: content.style.root(name, {}) for name in ("glyphs", "font-faces")}
+            if not self._shaper or self._shaper[0] != (repr(fonts), content.base):
+                shaper = Shaper(fonts, content.base, content.fetcher, content.reporter, content.typography.fonts)
+                self._shaper = (repr(fonts), content.base), shaper
+            key = (None, self._shaper[1], *map(layout_key, self.layers))
+        if not self._tiles or key is not self._plan_key or key[0] != content.images.version:
+            key = (content.images.version, *key[1:])
+            if not self._tiles or key != self._plan_key:
+                self._replan(self._shaper[1], keeps_stock=key[:2] == self._plan_key[:2])
+            self._plan_key = key
+        self._follow_states()
+        assert self._tiles
+        return self._tiles
+
+    def _replan(self, shaper: Shaper, keeps_stock: bool) -> None:
+        if self._tiles:
+            self._tiles.release()
+        if self._tiles and keeps_stock:
+            stock = self._tiles.plan.stock
+        else:
+            stock, self._allowance = Stock(shaper, self._content.images.require), None
+        self._tiles = LabelTiles(Plan(self.layers, self._content, stock), self._content, self._stage.cells)
+
+    def _read_layers(self, layers: Sequence[Layer]) -> None:
+        known = {layer: self._looks[2 * n : 2 * n + 2] for n, layer in enumerate(self.layers)}
+        self.layers, self._looks = layers, []
+        for layer in layers:
+            self._looks += known.get(layer) or [Look(layer, part, self._pictures) for part in ("icon", "text")]
+        varying = {batch: look for batch, look in enumerate(self._looks) if look.paint.varying}
+        key = tuple((batch, look.paint.cells_key()) for batch, look in varying.items())
+        if key != self._painting.key or varying != self._painting.looks:
+            self._painting = Painting(varying, key, {})
+
+    def _follow_states(self) -> None:
+        old = self._painting
+        names = (look.layer.source for look in old.looks.values() if look.paint.uses_state)
+        states = {name: self._content.states.snapshot(name) for name in names if name}
+        if any(snapshot is not old.states.get(name) for name, snapshot in states.items()):
+            self._painting = Painting(old.looks, old.key, states)
+
+    def _draw(
+        self, labels: Labels, ready: Mapping[TileID, LabelTile], rules: Records, camera: Camera, stock: Stock
+    ) -> Iterator[Drawable]:
+        symbols, _, quads = labels
+        order, batches = drawing_order(quads, symbols, rules, camera.bearing)
+        cells = np.concatenate([tile.cells.firsts for tile in ready.values() if tile.cells])
+        owners = Owners(cells, (math.floor(camera.zoom) - symbols["rule"] % ZOOMS).astype(np.float32))
+        places = self._ink.places(quads, stock.shaper.table)
+        starts = np.diff(batches, prepend=-1).nonzero()[0]
+        vertices = vertices_of(quads, order, places, owners, camera.pixel_ratio)
+        first = self._ink.add(vertices, [*starts.tolist(), len(order)])
+        drawn: dict[Layer, list[Batch]] = {}
+        for row, batch in enumerate(batches[starts].tolist(), first):
+            look = self._looks[batch]
+            spec = variant(SYMBOL_PIPELINE, VARYING=look.paint.mask)
+            for block in look.blocks(camera.zoom):
+                drawn.setdefault(look.layer, []).append(Batch(spec, self._stage.add_block(block), row, 1))
+        for layer, own in drawn.items():
+            yield Drawable(layer.id, self._stage, own, home="labels")

@@ -1,0 +1,132 @@
+"""The symbols of each tile, laid out in jobs and kept from frame to frame."""
+
+import functools
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.errors import XgisError
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.tile import TileID
+from xgis_py.gpu.arena import Arena
+from xgis_py.painters.labels.looks import Cells, Evaluated, Painting
+from xgis_py.painters.labels.plan import Plan
+from xgis_py.sources.source import FeatureSource
+from xgis_py.symbols.placement.seamless import Settled, settle
+from xgis_py.symbols.records import ZOOMS, Records, Symbols
+from xgis_py.tiles.cache import Cache
+from xgis_py.tiles.content import Content
+from xgis_py.tiles.jobs import Job, Jobs
+from xgis_py.tiles.layout import at_both_zooms
+
+_TILE_BYTES = 32 << 20
+
+
+class _Key(NamedTuple):
+    tile: TileID
+    sources: tuple[FeatureSource, ...]
+    settled_at: float | None
+    """The zoom of the seamless camera that it is for."""
+
+
+@dataclass(eq=False)
+class LabelTile:
+    """For a seamless camera, `symbols` has only those that are `settled`."""
+
+    symbols: Symbols
+    rule_numbers: list[int]
+    settled: Settled | None
+    errors: list[XgisError]
+    cells: Cells | None = None
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (self.settled.labels if self.settled else self.symbols))
+
+    def release(self) -> None:
+        if self.cells:
+            self.cells.release()
+
+
+class LabelTiles:
+    """All that were laid out under one plan."""
+
+    def __init__(self, plan: Plan, content: Content, cells: Arena) -> None:
+        self.plan, self._content, self._cells = plan, content, cells
+        self._tiles: Cache[_Key, LabelTile] = Cache(_TILE_BYTES, LabelTile.release)
+        self._sources: set[FeatureSource] = set()
+        self._at_zoom: dict[int, tuple[FeatureSource, ...]] = {}
+        self._failed: set[_Key] = set()
+
+    def request(self, tiles: Sequence[TileID], camera: Camera, painting: Painting) -> Jobs:
+        jobs: dict[Hashable, Job] = {}
+        for key in self._keys(tiles, camera):
+            laid = self._tiles.get(key)
+            if not (laid and laid.cells and laid.cells.painting is painting):
+                work = functools.partial(self._work, key, laid, painting)
+                remote = any(map(self._content.is_remote, key.sources))
+                jobs[key] = Job(work, functools.partial(self._receive, key, painting), remote)
+        return jobs
+
+    def ready(self, tiles: Sequence[TileID], camera: Camera, painting: Painting) -> dict[TileID, LabelTile]:
+        found = zip(tiles, map(self._tiles.get, self._keys(tiles, camera)), strict=True)
+        return {tile: it for tile, it in found if it and it.cells and it.cells.painting.key == painting.key}
+
+    def end_frame(self) -> None:
+        self._at_zoom.clear()
+        stale = {source for source in self._sources if not self._content.is_current(source)}
+        if stale or self._failed:
+            self._tiles.discard(lambda key: key in self._failed or not stale.isdisjoint(key.sources))
+            self.plan.sheets.discard(lambda key: key[0] in stale)
+            self._sources -= stale
+            self._failed.clear()
+        self._tiles.trim()
+        self.plan.sheets.trim()
+
+    def release(self) -> None:
+        self._tiles.discard()
+
+    def _keys(self, tiles: Sequence[TileID], camera: Camera) -> Iterator[_Key]:
+        for tile in tiles:
+            if tile.z not in self._at_zoom:
+                sources = map(self._content.source, self.plan.source_names(tile.z))
+                self._at_zoom[tile.z] = tuple(it for it in sources if isinstance(it, FeatureSource))
+                self._sources.update(self._at_zoom[tile.z])
+            yield _Key(tile.wrapped(), self._at_zoom[tile.z], camera.zoom if camera.seamless else None)
+
+    def _work(self, key: _Key, laid: LabelTile | None, painting: Painting) -> tuple[LabelTile, list[Evaluated]]:
+        laid = laid or self._lay_out(key)
+        return laid, list(self._evaluate(key, laid.symbols.records, painting))
+
+    def _receive(self, key: _Key, painting: Painting, result: tuple[LabelTile, list[Evaluated]]) -> None:
+        laid, values = result
+        for error in laid.errors:
+            self._content.reporter.error(error)
+            self._failed.add(key)
+        laid = self._tiles.obtain(key, lambda: laid)
+        laid.release()
+        laid.cells = Cells(self._cells, laid.symbols.records, painting, values)
+
+    def _lay_out(self, key: _Key) -> LabelTile:
+        errors: list[XgisError] = []
+        symbols, settled = self.plan.symbols(key.tile, key.sources, errors), None
+        numbers = np.bincount(symbols.records["rule"]).nonzero()[0].tolist()
+        if key.settled_at is not None:
+            rules = self.plan.rules.at(numbers, key.settled_at, 0)
+            settled = settle(symbols, key.tile, key.settled_at, rules, self.plan.stock.supplies())
+            symbols = Symbols(settled.labels.symbols, symbols.points[:0].copy())
+        return LabelTile(symbols, numbers, settled, errors)
+
+    def _evaluate(self, key: _Key, symbols: Records, painting: Painting) -> Iterator[Evaluated]:
+        sources = {source.name: source for source in key.sources}
+        for batch, look in painting.looks.items():
+            rows = (symbols["rule"] == batch // 2 * ZOOMS + key.tile.z).nonzero()[0]
+            if len(rows) and look.layer.source:
+                name, source = look.layer.source_layer, sources[look.layer.source]
+                tables, states = self._content.tile(source, key.tile).tables, painting.states.get(source.name, {})
+                assert tables is not None
+                context = self.plan.context(key.tile.z, tables[name], states.get(name))
+                context = context.select(symbols["feature"][rows])
+                yield Evaluated(batch, rows, [at_both_zooms(it, context) for it in look.paint.varying])
