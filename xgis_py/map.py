@@ -13,6 +13,7 @@ from xgis_py.api.tiling import Tiling
 from xgis_py.errors import Reporter, XgisError
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
+from xgis_py.symbols.typography import Fonts
 from xgis_py.tiles.content import Content, StyleLike
 
 
@@ -26,8 +27,11 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
         center, zoom, bearing, pitch, roll, padding, fov: The camera. What is left out comes from the style.
         projection: Only "mercator" so far.
         samples: 1, or 4 for multisampling.
-        debug: "overdraw" colours each pixel by how often it is drawn.
+        debug: "overdraw" colours each pixel by how often it is drawn, "collisions" outlines the room that
+            labels take, and "tiles" shows the borders and numbers of tiles.
         attribution: Whether pictures carry the sources' credit.
+        fonts: Font files, for what the style's glyphs lack or cannot shape.
+        language: A code such as "de". Labels give names in that language where the data has them.
         on_error: "warn" carries on past a bad layer or resource, as a browser does.
         base_url: The folder or URL that a dict style's relative URLs start from.
     """
@@ -49,6 +53,8 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
         samples: int = 1,
         debug: str | None = None,
         attribution: bool = True,
+        fonts: Fonts = (),
+        language: str | None = None,
         on_error: Literal["raise", "warn"] = "raise",
         base_url: str | Path | None = None,
     ) -> None:
@@ -58,7 +64,7 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
         self.samples, self.debug = samples, debug
         self._shows_attribution = attribution
         self._camera = framing.moved(Camera((1, 1)), size=size, pixel_ratio=pixel_ratio)
-        self._content = Content(Reporter(on_error), pixel_ratio)
+        self._content = Content(Reporter(on_error), pixel_ratio, fonts, language)
         try:
             self.set_style(style, base_url)
             view = {"center": center, "zoom": zoom, "bearing": bearing, "pitch": pitch, "roll": roll}

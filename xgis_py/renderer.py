@@ -18,6 +18,7 @@ from xgis_py.gpu.pipeline import Binding
 from xgis_py.gpu.readback import Readback
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.painters.background import BackgroundPainter, clearing_color
+from xgis_py.painters.labels.painter import LabelPainter
 from xgis_py.painters.meshes import MeshPainter
 from xgis_py.painters.painter import Painter
 from xgis_py.painters.pictures import Pictures
@@ -61,21 +62,24 @@ class Renderer:
         self._workers = Workers()
         self._stage = stage = Stage(gpu)
         pictures, squares = Pictures(stage.atlas, content.images), Squares(stage)
+        self.labels = LabelPainter(stage, content, pictures)
         self._painters: tuple[Painter, ...] = (
             BackgroundPainter(stage, squares, pictures),
             MeshPainter(stage, content, pictures),
             RasterPainter(stage, content, squares, pictures),
             ReliefPainter(stage, content, squares, pictures),
+            self.labels,
         )
         self._painter_of = {kind: painter for painter in self._painters for kind in painter.types}
         self._kept: dict[Hashable, tuple[Any, int]] = {}
         self._frame = 0
 
     def draw(
-        self, camera: Camera, samples: int = 1, overdraw: bool = False, tally: Tally | None = None
+        self, camera: Camera, samples: int = 1, debug: str | None = None, tally: Tally | None = None
     ) -> FrameTargets:
         """Wait for all data, then submit one frame. The targets hold it until the next."""
         started = time.perf_counter()
+        overdraw, self.labels.debug = debug == "overdraw", debug
         targets = self._targets(camera.pixels, samples, overdraw)
         layers = self._visible_layers(camera)
         clear = clearing_color(layers, camera)
@@ -89,9 +93,10 @@ class Renderer:
             self._load(work, camera)
             loaded = time.perf_counter()
             drawn = {it.id: it for painter, own in work.items() for it in painter.paint(own, camera)}
+            overlay = list(self.labels.overlay(camera))
             self._stage.upload(camera)
             painted = time.perf_counter()
-            ordered = [drawn[layer.id] for layer in layers if layer.id in drawn]
+            ordered = [drawn[layer.id] for layer in layers if layer.id in drawn] + overlay
             scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)
             if tally:
                 scene = tally.instrument(scene, lambda: self._stage.primitives)

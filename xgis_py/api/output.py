@@ -6,20 +6,24 @@ import numpy as np
 
 from xgis_py.api.base import MapBase, guarded
 from xgis_py.errors import XgisError
+from xgis_py.export.credit import credit_plate, stamp
 from xgis_py.export.images import encode, image_format, write_whole
 from xgis_py.export.overdraw import OverdrawReport
 from xgis_py.export.pixels import straight_rgba
 from xgis_py.frame.tally import Tally
 from xgis_py.geo.camera import Camera
 from xgis_py.renderer import FrameReport
+from xgis_py.symbols.attribution import plain_credit
 from xgis_py.table.arrays import Bytes, Ints
 
-DEBUG_VIEWS = ("overdraw",)
+DEBUG_VIEWS = ("overdraw", "collisions", "tiles")
 
 
 class Output(MapBase):
     _samples: int
     _debug: str | None
+    _shows_attribution: bool
+    _credit: tuple[object, Bytes] | None = None
 
     @property
     def samples(self) -> int:
@@ -48,6 +52,16 @@ class Output(MapBase):
         """What the latest frame did. None before the first."""
         return self._open_renderer.last_frame if self._open_renderer else None
 
+    @property
+    @guarded
+    def attribution(self) -> str:
+        """The credit that the sources of the visible layers ask for, as plain text."""
+        names = dict.fromkeys(
+            layer.source for layer in self._content.style.layers if layer.shown_at(max(self._camera.zoom, 0))
+        )
+        sources = (self._content.source(name) for name in names if name)
+        return plain_credit(source.attribution for source in sources if source and source.attribution)
+
     def render(self) -> Bytes:
         """The picture as (height, width, 4) uint8, with straight alpha."""
         return self._pixels(self._camera)
@@ -72,12 +86,21 @@ class Output(MapBase):
         return OverdrawReport.of(self._count_fragments(tally), tally.costs(self._renderer.readback))
 
     def _count_fragments(self, tally: Tally | None = None) -> Ints:
-        counts = self._renderer.draw(self._camera, overdraw=True, tally=tally).color
+        counts = self._renderer.draw(self._camera, debug="overdraw", tally=tally).color
         with self._renderer.readback.rows(counts.texture) as rows:
             return rows.view(np.float16)[:, : counts.size[0]].astype(np.int32)
 
     @guarded
     def _pixels(self, camera: Camera) -> Bytes:
-        output = self._renderer.draw(camera, self._samples, self._debug == "overdraw").output
+        output = self._renderer.draw(camera, self._samples, self._debug).output
         with self._renderer.readback.rows(output.texture) as rows:
-            return straight_rgba(rows, output.size[0])
+            rgba = straight_rgba(rows, output.size[0])
+        if self._shows_attribution and self._debug != "overdraw" and (text := self.attribution):
+            key = text, camera.size, camera.pixel_ratio
+            if not self._credit or self._credit[0] != key:
+                self._credit = (
+                    key,
+                    credit_plate(text, self._content.typography, camera.size, camera.pixel_ratio),
+                )
+            stamp(rgba, self._credit[1])
+        return rgba

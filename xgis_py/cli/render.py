@@ -34,7 +34,14 @@ if TYPE_CHECKING:
 @click.option("--fov", type=float, help="The vertical field of view, in degrees.")
 @click.option("--projection", type=click.Choice(["mercator"]), help="Default: the style's.")
 @click.option("--samples", type=click.Choice([1, 4]), default=1, show_default=True, help="4 multisamples.")
-@click.option("--debug", type=click.Choice(["overdraw"]), help="overdraw: how often each pixel is drawn.")
+@click.option("--font", "fonts", type=Path, multiple=True, help="A font file for labels. May be repeated.")
+@click.option("--language", help="A code such as de: names in that language, where the data has them.")
+@click.option("--attribution/--no-attribution", default=True, help="Whether to draw the sources' credit.")
+@click.option(
+    "--debug",
+    type=click.Choice(["overdraw", "collisions", "tiles"]),
+    help="Show how often each pixel is drawn, the room that labels take, or tile borders.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the overdraw report as JSON, with every layer.")
 @click.option(
     "--on-error",

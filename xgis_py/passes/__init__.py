@@ -3,6 +3,7 @@
 from xgis_py.frame.render_pass import RenderPass
 from xgis_py.passes.background import BACKGROUND
 from xgis_py.passes.heatmap import HEATMAP
+from xgis_py.passes.labels import LABELS
 from xgis_py.passes.oit import OIT
 from xgis_py.passes.opaque import OPAQUE
 from xgis_py.passes.overdraw_compose import OVERDRAW_COMPOSE
@@ -15,6 +16,7 @@ CHAIN: tuple[RenderPass, ...] = (
     OIT,
     TRANSLUCENT,
     POINTS,
+    LABELS,
     HEATMAP,
     OVERDRAW_COMPOSE,
 )

@@ -17,7 +17,7 @@ from xgis_py.table.arrays import Ints, Longs
 
 CHOICE = record(across="f8", down="f8", dx="f8", dy="f8")
 """A variable anchor. Its offset is in multiples of the symbol's spread."""
-Choice = tuple[float, float, float, float]
+Choice = tuple[float, ...]
 
 _ENTRY_BYTES = 400
 """About what Python takes to remember one text."""

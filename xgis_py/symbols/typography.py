@@ -62,7 +62,7 @@ class Typography:
 
 
 def _resampling(start: float, count: int, scale: float, limit: int) -> tuple[Doubles, int]:
-    """The weights of `count` samples from `start` on, for each pixel that they cover, and the first of those."""
+    """The weights of `count` samples from `start` on, for each pixel they cover, and the first such."""
     first = max(math.floor(start * scale), 0)
     places = (np.arange(first, min((start + count) * scale, limit)) + 0.5) / scale - start - 0.5
     return (1 - abs(places[:, None] - np.arange(count))).clip(0), first

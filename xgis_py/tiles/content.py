@@ -18,6 +18,7 @@ from xgis_py.style.context import Context
 from xgis_py.style.document import Style
 from xgis_py.style.layer import Layer
 from xgis_py.style.spec import Field
+from xgis_py.symbols.typography import Fonts, Typography
 from xgis_py.table.arrays import Bools
 from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
@@ -45,9 +46,12 @@ class Content:
     base: str | None
     """Where the style's relative URLs start from."""
 
-    def __init__(self, reporter: Reporter, pixel_ratio: float) -> None:
+    def __init__(
+        self, reporter: Reporter, pixel_ratio: float, fonts: Fonts = (), language: str | None = None
+    ) -> None:
         self.reporter, self.pixel_ratio = reporter, pixel_ratio
         self.fetcher = Fetcher()
+        self.typography = Typography(fonts, language, self.fetcher, reporter)
         self.images = Images(reporter)
         self.states = FeatureStates()
         self._opened: dict[str, _Opened] = {}

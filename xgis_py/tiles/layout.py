@@ -164,11 +164,11 @@ def lay_out(
             flags = ((tile, table.tile), *recipe.flags) if recipe.takes_tile else recipe.flags
             mesh = recipe.tessellate(geometry, features, *flags, *layout)
         deliveries.append(
-            Delivery(len(features), mesh, keys, tuple(_at_both_zooms(it, context) for it in paint))
+            Delivery(len(features), mesh, keys, tuple(at_both_zooms(it, context) for it in paint))
         )
     return deliveries
 
 
-def _at_both_zooms(paint: Property, context: Context) -> tuple[Column, Column]:
+def at_both_zooms(paint: Property, context: Context) -> tuple[Column, Column]:
     lower = paint.evaluate(context)
     return lower, paint.evaluate(context.at_zoom(context.zoom + 1)) if paint.uses_zoom else lower

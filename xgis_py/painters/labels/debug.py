@@ -33,7 +33,10 @@ class Sketch:
             low = np.stack([own["left"], own["top"]], 1)[:, None]
             high = np.stack([own["right"], own["bottom"]], 1)[:, None]
             boxes, circles = low + (high - low) * _BOX, low + own["radius"][:, None, None] * _CIRCLE
-            lines += [self._lines(boxes[own["radius"] == 0], color), self._lines(circles[own["radius"] > 0], color)]
+            lines += [
+                self._lines(boxes[own["radius"] == 0], color),
+                self._lines(circles[own["radius"] > 0], color),
+            ]
         return self._drawable(lines)
 
     def tiles(self, typography: Typography) -> Iterator[Drawable]:
@@ -67,7 +70,9 @@ class Sketch:
         if len(vertices := join(parts, VERTEX)):
             block = self._stage.add_block(np.ones(BLOCK_BYTES // 4, np.float32).tobytes())
             row = self._ink.add(vertices, [0, len(vertices) // 4])
-            yield Drawable("debug", self._stage, [Batch(variant(SYMBOL_PIPELINE, VARYING=0), block, row, 1)], "labels")
+            yield Drawable(
+                "debug", self._stage, [Batch(variant(SYMBOL_PIPELINE, VARYING=0), block, row, 1)], "labels"
+            )
 
 
 def _quads(corners: Doubles, texels: Doubles) -> Records:

@@ -78,7 +78,11 @@ class Ink:
         counts = np.diff(edges)
         self._index(int(counts.max()))
         pieces = np.zeros((len(counts), 4), np.int64)
-        pieces[:, 0], pieces[:, 1], pieces[:, 2] = 6 * counts, self._first_index, np.multiply(edges[:-1], 4) + base
+        pieces[:, 0], pieces[:, 1], pieces[:, 2] = (
+            6 * counts,
+            self._first_index,
+            np.multiply(edges[:-1], 4) + base,
+        )
         return self._stage.add_draws(np.zeros((len(counts), 8), np.float32), pieces)
 
     def _index(self, quads: int) -> None:

@@ -1,4 +1,4 @@
-"""The paint of symbol layers. A layer's icons and its text are painted alike, each as a *batch* of its own."""
+"""The paint of symbol layers. A layer's icons and its text are painted alike, each as its own *batch*."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
@@ -72,14 +72,18 @@ class Evaluated:
 class Cells:
     """One tile's varying paint, on the GPU."""
 
-    def __init__(self, arena: Arena, symbols: Records, painting: Painting, values: Sequence[Evaluated]) -> None:
+    def __init__(
+        self, arena: Arena, symbols: Records, painting: Painting, values: Sequence[Evaluated]
+    ) -> None:
         self.painting, self._arena = painting, arena
         self.firsts: Words = np.zeros((len(symbols), 2), np.uint32)
         """For each part of each symbol, its first cell."""
         self._span: Span | None = None
         if values:
             tables = [painting.looks[it.batch].paint.cells(it.columns, len(it.rows)) for it in values]
-            self._span, starts = arena.put_all([table.reshape(-1).view(f"V{_CELL_BYTES}") for table in tables])
+            self._span, starts = arena.put_all(
+                [table.reshape(-1).view(f"V{_CELL_BYTES}") for table in tables]
+            )
             for it, start in zip(values, starts, strict=True):
                 self.firsts[it.rows, it.batch % 2] = start + np.arange(len(it.rows)) * len(it.columns)
 

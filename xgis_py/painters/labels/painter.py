@@ -95,7 +95,9 @@ class LabelPainter:
             self._read_layers([it for it in self._style_layers if it.type == "symbol" and it.visible])
             fonts = {name: content.style.root(name, {}) for name in ("glyphs", "font-faces")}
             if not self._shaper or self._shaper[0] != (repr(fonts), content.base):
-                shaper = Shaper(fonts, content.base, content.fetcher, content.reporter, content.typography.fonts)
+                shaper = Shaper(
+                    fonts, content.base, content.fetcher, content.reporter, content.typography.fonts
+                )
                 self._shaper = (repr(fonts), content.base), shaper
             key = (None, self._shaper[1], *map(layout_key, self.layers))
         if not self._tiles or key is not self._plan_key or key[0] != content.images.version:
@@ -120,7 +122,9 @@ class LabelPainter:
         known = {layer: self._looks[2 * n : 2 * n + 2] for n, layer in enumerate(self.layers)}
         self.layers, self._looks = layers, []
         for layer in layers:
-            self._looks += known.get(layer) or [Look(layer, part, self._pictures) for part in ("icon", "text")]
+            self._looks += known.get(layer) or [
+                Look(layer, part, self._pictures) for part in ("icon", "text")
+            ]
         varying = {batch: look for batch, look in enumerate(self._looks) if look.paint.varying}
         key = tuple((batch, look.paint.cells_key()) for batch, look in varying.items())
         if key != self._painting.key or varying != self._painting.looks:

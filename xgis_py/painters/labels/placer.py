@@ -35,9 +35,14 @@ class Placer:
         self._joined: tuple[list[tuple[TileID, LabelTile]], Symbols] | None = None
 
     def labels(
-        self, ready: Mapping[TileID, LabelTile], camera: Camera, rules: Records, supplies: Supplies, debug: bool
+        self,
+        ready: Mapping[TileID, LabelTile],
+        camera: Camera,
+        rules: Records,
+        supplies: Supplies,
+        debug: bool,
     ) -> Labels:
-        """Its symbols are those of `ready`, in order. With `debug`, it has the shapes of rejected parts too."""
+        """Its symbols are those of `ready`, in order. With `debug`, rejected parts have shapes too."""
         if camera.seamless:
             return Window(camera).labels(_settled(ready), rules)
         symbols = self._join(list(ready.items()))

@@ -95,7 +95,9 @@ class Plan:
             features, keys = loaded.choose(selection, whole)
             if len(features):
                 labeller, context = self._labeller(number, zoom), whole.select(features)
-                labels = labeller.labels(context, context if translated is whole else translated.select(features))
+                labels = labeller.labels(
+                    context, context if translated is whole else translated.select(features)
+                )
                 labels["feature"], labels["sort_key"] = features, 0 if keys is None else keys
                 yield LayerLabels(labeller, table, labels)
 

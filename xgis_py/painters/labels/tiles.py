@@ -96,7 +96,9 @@ class LabelTiles:
                 self._sources.update(self._at_zoom[tile.z])
             yield _Key(tile.wrapped(), self._at_zoom[tile.z], camera.zoom if camera.seamless else None)
 
-    def _work(self, key: _Key, laid: LabelTile | None, painting: Painting) -> tuple[LabelTile, list[Evaluated]]:
+    def _work(
+        self, key: _Key, laid: LabelTile | None, painting: Painting
+    ) -> tuple[LabelTile, list[Evaluated]]:
         laid = laid or self._lay_out(key)
         return laid, list(self._evaluate(key, laid.symbols.records, painting))
 
@@ -125,7 +127,10 @@ class LabelTiles:
             rows = (symbols["rule"] == batch // 2 * ZOOMS + key.tile.z).nonzero()[0]
             if len(rows) and look.layer.source:
                 name, source = look.layer.source_layer, sources[look.layer.source]
-                tables, states = self._content.tile(source, key.tile).tables, painting.states.get(source.name, {})
+                tables, states = (
+                    self._content.tile(source, key.tile).tables,
+                    painting.states.get(source.name, {}),
+                )
                 assert tables is not None
                 context = self.plan.context(key.tile.z, tables[name], states.get(name))
                 context = context.select(symbols["feature"][rows])

@@ -105,7 +105,7 @@ class Sheet:
 
 def _inside(places: Doubles, tile: TileID) -> Longs:
     x, y = np.floor(places * 2**tile.z).T
-    return ((x == tile.x) & (y == tile.y)).nonzero()[0]
+    return np.flatnonzero((x == tile.x) & (y == tile.y))
 
 
 def _pitches(labels: Records, layers: Sequence[LayerLabels], supplies: Supplies) -> Records:

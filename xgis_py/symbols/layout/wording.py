@@ -61,8 +61,8 @@ class Wording:
             return
         columns = {name: it.evaluate(context.at_zoom(at)) for name, (it, at) in self._varying.items()}
         codes = np.array([_codes(column, context.count) for column in columns.values()])
-        order = np.lexsort(codes)
-        for rows in np.split(order, np.diff(codes[:, order]).any(0).nonzero()[0] + 1):
+        order = np.lexsort(codes).astype(np.int32)
+        for rows in np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(0)) + 1):
             own = {name: column.take(rows[:1]).dense(1).tolist()[0] for name, column in columns.items()}
             yield rows, self._options._replace(**own), Column(texts.take(rows).dense(len(rows)))
 

@@ -57,4 +57,6 @@ def set_circles(shapes: Records, first: int, plane: Any, path: Points, count: in
 def in_view(shape: Any, view: Any) -> bool:
     radius = shape["radius"]
     across = shape["right"] + radius >= view["west"] and shape["left"] - radius < view["east"]
-    return bool(across and shape["bottom"] + radius >= view["north"] and shape["top"] - radius < view["south"])
+    return bool(
+        across and shape["bottom"] + radius >= view["north"] and shape["top"] - radius < view["south"]
+    )

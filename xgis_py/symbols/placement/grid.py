@@ -11,7 +11,7 @@ from xgis_py.table.arrays import Ints
 
 _CELL = 32.0
 
-# The room that a part takes on the screen is one box, or a row of circles. Either is a box, grown by a radius.
+# The room that a part takes is one box, or a row of circles. Either is a box, grown by a radius.
 SHAPE = record(
     left="f8",
     top="f8",

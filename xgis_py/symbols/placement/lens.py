@@ -39,7 +39,7 @@ class Lens(NamedTuple):
     """A PLANE for each symbol, in ground pixels east and south of its anchor."""
     points: Doubles
     """(n, 3): the points of their lines."""
-    view: Records
+    views: Records
     """One VIEW."""
 
 
@@ -81,7 +81,7 @@ def _lens(symbols: Symbols, project: Callable[[Doubles], Doubles], pixel: float,
 
 @subkernel
 def stand(plane: Any, ground: Any, view: Any, alignment: Any, translation: Any) -> None:
-    """Set `plane` to the one that a part is laid out on, in pixels from its anchor. The last two are rules."""
+    """Set `plane` to the one that a part lies on, in pixels from its anchor. The last two are rules."""
     east, south = translation["east"], translation["south"]
     plane["x"] = ground["x"] + east * ground["ux"] + south * ground["vx"]
     plane["y"] = ground["y"] + east * ground["uy"] + south * ground["vy"]

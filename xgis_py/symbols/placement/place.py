@@ -50,7 +50,7 @@ def place(scene: Scene, order: Longs, keep_rejected: bool = False) -> Placement:
     room = min(4 * len(order), 8192) + 2 * MOST_CIRCLES
     while True:
         verdicts = np.zeros(len(scene.symbols), VERDICT)
-        grid = Grid.over(scene.lens.view.item()[:4], np.empty(room, SHAPE), 8 * room)
+        grid = Grid.over(scene.lens.views.tolist()[0][:4], np.empty(room, SHAPE), 8 * room)
         count = _place(scene, order, keep_rejected, Desk.for_lens(scene.lens), grid, verdicts)
         if count != NONE and not grid.overflowed:
             return Placement(verdicts, grid.shapes[:count])
@@ -69,7 +69,7 @@ def combine(symbol: Any, rule: Any, text: bool, icon: bool) -> tuple[bool, bool]
 def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Grid, verdicts: Records) -> int:
     """Fill `verdicts` and the grid. Returns the number of its shapes, or NONE if they ran out."""
     symbols, rules, supplies, lens = scene
-    view, shapes, count = lens.view[0], grid.shapes, wide(0)
+    view, shapes, count = lens.views[0], grid.shapes, wide(0)
     text_plane, icon_plane = desk.planes[TEXT], desk.planes[ICON]
     for index in order:
         symbol, ground, verdict = symbols[index], lens.grounds[index], verdicts[index]
@@ -165,7 +165,14 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
 
 @subkernel
 def _set_icon(
-    shape: Any, symbol: Any, rule: Any, supplies: Any, plane: Any, vertical: bool, shift: complex, scale: float
+    shape: Any,
+    symbol: Any,
+    rule: Any,
+    supplies: Any,
+    plane: Any,
+    vertical: bool,
+    shift: complex,
+    scale: float,
 ) -> None:
     image, icon = supplies.images[symbol["image"]], symbol["icon"]
     block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
@@ -183,7 +190,7 @@ def _string_circles(
 ) -> int:
     """Circles from the text's first glyph to its last. Returns the end of them: `first` if it has no room."""
     text, block, plane, path = symbol["text"], supplies.blocks[symbol["block"]], desk.planes[TEXT], desk.path
-    nearness = 0.5 + 0.5 * lens.view[0]["distance"] / plane["w"]
+    nearness = 0.5 + 0.5 * lens.views[0]["distance"] / plane["w"]
     size = (text["low"] + (text["high"] - text["low"]) * rule["blend"]) / ONE_EM
     size = size / nearness if rule["pitches"] else size * nearness
     count = wide(0)

@@ -45,7 +45,7 @@ def build_quads(scene: Scene, verdicts: Records) -> Records:
 def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Records) -> int:
     """Returns the number of quads, or NONE if they ran out."""
     symbols, rules, supplies, lens = scene
-    view, plane, count = lens.view[0], desk.planes[0], wide(0)
+    view, plane, count = lens.views[0], desk.planes[0], wide(0)
     for job in range(2 * len(shown)):
         index, is_text = shown[job // 2], job % 2 == TEXT
         symbol, verdict, ground = symbols[index], verdicts[index], lens.grounds[index]
@@ -69,7 +69,10 @@ def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Rec
         if is_text or is_fitted(symbol, rule):
             origin = verdict["shift"] * (_size(symbol["text"], rule["text"]) / ONE_EM * nearness)
             heading = 1j if verdict["vertical"] else heading
-        offset, turn = complex(part["dx"], part["dy"]), complex(math.cos(part["angle"]), math.sin(part["angle"]))
+        offset, turn = (
+            complex(part["dx"], part["dy"]),
+            complex(math.cos(part["angle"]), math.sin(part["angle"])),
+        )
 
         image, first = supplies.images[symbol["image"]], count
         columns, rows = image["first_y"] - image["first_x"] - 1, image["end_y"] - image["first_y"] - 1

@@ -55,7 +55,7 @@ def settle(symbols: Symbols, tile: TileID, zoom: float, rules: Records, supplies
     bounds = np.tile([math.inf, math.inf, -math.inf, -math.inf], (len(records), 1))
     _measure(shapes, quads, bounds)
     within = (bounds[:, :2] >= -REACH) & (bounds[:, 2:] <= side + REACH) & (bounds[:, :2] <= bounds[:, 2:])
-    kept = within.all(1)
+    kept = within[:, 0] & within[:, 1]
     numbers = kept.cumsum() - 1
     shapes, quads = (array.compress(kept[array["symbol"]]) for array in (shapes, quads))
     shapes["symbol"], quads["symbol"] = numbers[shapes["symbol"]], numbers[quads["symbol"]]
@@ -101,7 +101,7 @@ class Window:
         corners = self._corners(tiles)
         for field, axis in (("left", 0), ("top", 1), ("right", 0), ("bottom", 1)):
             shapes[field] += corners[shapes["group"], axis]
-        # Data lists what matters first. Between equals, the tile decides, the same in every copy of the world.
+        # Data lists what matters first. Between equals, the tile decides, alike in every copy of the world.
         ties = np.array([hash(tile.wrapped()) for tile in tiles])[owners]
         keys = ties, symbols["feature"], symbols["sort_key"], -(symbols["rule"] // ZOOMS)
         order = np.lexsort([key[shapes["symbol"]] for key in keys])
