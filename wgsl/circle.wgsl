@@ -18,7 +18,7 @@ fn vertex(in: PointVertex, draw: Draw) -> Varyings {
     let feature = feature_of(draw, in.feature >> 2u);
     let radius = number(RADIUS, feature);
     let stroke_width = number(STROKE_WIDTH, feature);
-    let outer = radius + stroke_width;
+    let outer = (radius + stroke_width) * f32(owns(draw, in.position));
     let center = to_ground(draw, in.position) + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x);
 
     var out: Varyings;

@@ -17,7 +17,7 @@ struct Varyings {
 @vertex
 fn vertex(in: PointVertex, draw: Draw) -> Varyings {
     let feature = feature_of(draw, in.feature >> 2u);
-    let peak = number(WEIGHT, feature) * slots[INTENSITY].x / SQRT_TAU;
+    let peak = number(WEIGHT, feature) * slots[INTENSITY].x / SQRT_TAU * f32(owns(draw, in.position));
     let corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
     let deviations = corner * min(sqrt(2.0 * log(max(peak / FAINTEST, 1.0))), 3.0 * MOST_RADII);
     let position = project(to_ground(draw, in.position) + deviations * number(RADIUS, feature) / 3.0, 0.0);

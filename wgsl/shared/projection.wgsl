@@ -11,6 +11,12 @@ fn to_ground(draw: Draw, position: vec2f) -> vec2f {
     return draw.place.xy + position * draw.place.z;
 }
 
+// Whether a point is this draw's to show. A tile that stands in for others is drawn once for each.
+fn owns(draw: Draw, position: vec2f) -> bool {
+    let part = round((draw.bounds - draw.place.xyxy) / draw.place.z);
+    return part.z - part.x > 0.75 * EXTENT || all((position >= part.xy) & (position < part.zw));
+}
+
 // `height` is in ground pixels too.
 fn project(ground: vec2f, height: f32) -> vec4f {
     return frame.ground_to_clip * vec4f(ground, height, 1.0);

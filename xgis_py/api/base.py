@@ -4,7 +4,7 @@ import functools
 import os
 import threading
 from collections.abc import Callable
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from xgis_py.errors import XgisError
 from xgis_py.geo.camera import Camera
@@ -17,17 +17,33 @@ Result = TypeVar("Result")
 Self = TypeVar("Self", bound="MapBase")
 
 
+class Watcher(Protocol):
+    """The view that shows a map."""
+
+    def redraw(self) -> None: ...
+
+    def notice_changes(self) -> None: ...
+
+
 class MapBase:
     _content: Content
     _camera: Camera
     _camera_is_users = False
     """Until the user sets the camera, it follows the style's."""
+    _view: Watcher | None = None
+    clock: Callable[[], float] | None = None
+    """Gives the time in seconds. A view sets it if nobody has. Without one, moves end at once."""
 
     def __init__(self) -> None:
         self._lock = threading.RLock()
         self._process = os.getpid()
         self._closed = False
         self._open_renderer: Renderer | None = None
+
+    def redraw(self) -> None:
+        """Have the map's view, if it has one, draw another frame. Edits and moves do so by themselves."""
+        if view := self._view:
+            view.redraw()
 
     @property
     def _renderer(self) -> Renderer:
@@ -51,6 +67,9 @@ def guarded(
         with self._lock:
             if self._closed:
                 raise XgisError("this Map is closed")
-            return method(self, *args, **kwargs)
+            result = method(self, *args, **kwargs)
+            if self._view:
+                self._view.notice_changes()
+            return result
 
     return guard

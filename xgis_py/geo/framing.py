@@ -40,12 +40,17 @@ def moved(camera: Camera, **changes: Any) -> Camera:
         if value is None:
             continue
         if name == "center":
-            fields[name] = _numbers(value, name, ("longitude", "latitude"))
+            fields[name] = to_place(value, name)
         elif name == "size":
             fields[name] = _numbers(value, name, ("width", "height"))
         else:
             fields[name] = to_padding(value) if name == "padding" else _number(value, name)
     return dataclasses.replace(camera, **fields)
+
+
+def to_place(lonlat: Any, what: str) -> tuple[float, float]:
+    longitude, latitude = _numbers(lonlat, what, ("longitude", "latitude"))
+    return longitude, latitude
 
 
 def to_padding(padding: PaddingLike) -> Padding:

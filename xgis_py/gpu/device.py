@@ -42,6 +42,11 @@ class Gpu:
     """A device and its caches. Pipelines cost tens of milliseconds each, so maps share one of these."""
 
     def __init__(self, device: wgpu.GPUDevice) -> None:
+        if lacking := [it for it in REQUIRED_FEATURES if it not in device.features]:
+            raise AdapterError(
+                f"the device lacks {', '.join(lacking)}, which xgis draws its tiles with: "
+                f"request it with required_features={list(REQUIRED_FEATURES)}"
+            )
         self.device = device
         self.queue = device.queue
         self.info: dict[str, Any] = dict(device.adapter.info)

@@ -41,8 +41,18 @@ class _Piece(NamedTuple):
     base_vertex: int
 
 
+class Survey(NamedTuple):
+    """What a tile has, and lacks, of a plan."""
+
+    missing: dict[MeshLayer, Order]
+    ready: set[MeshLayer]
+    """They can be drawn, if only with feature states that have since changed."""
+    rows: Doubles
+    """(draws, 6): the rank among the plan's index lists, the sort key, and a piece for the stage."""
+
+
 class _Cells(NamedTuple):
-    key: Hashable
+    version: Hashable
     states: States | None
     span: Span
 
@@ -54,30 +64,23 @@ class LaidTile:
         self._stage, self._zoom = stage, zoom
         self._pieces: dict[Hashable, list[_Piece]] = {}  # by recipe key
         self._uploads: dict[Span, list[Hashable]] = {}
-        self._cells: dict[str, _Cells] = {}  # by layer id
-        self._rows: dict[Plan, Doubles] = {}
+        self._cells: dict[Hashable, _Cells] = {}
+        self._surveys: dict[Plan, Survey] = {}
 
     @property
     def nbytes(self) -> int:
         spans = (*self._uploads, *(cells.span for cells in self._cells.values()))
         return sum(end - start for start, end in spans) + 200 * len(self._pieces)
 
-    def missing(self, plan: Plan) -> dict[MeshLayer, Order]:
-        if plan in self._rows:
-            return {}
-        orders, ordered = {}, set()
-        for layer in plan.layers:
-            recipe = layer.recipe(self._zoom)
-            pieces = self._pieces.get(recipe.key)
-            needs_mesh = pieces is None and recipe.key not in ordered
-            needs_paint = pieces != [] and not self._is_painted(layer, plan)
-            if needs_mesh or needs_paint:
-                ordered.add(recipe.key)
-                orders[layer] = Order(recipe, needs_mesh, layer.paint.varying if needs_paint else ())
-        return orders
+    def survey(self, plan: Plan) -> Survey:
+        if plan not in self._surveys:
+            if len(self._surveys) > 8:
+                self._surveys.clear()
+            self._surveys[plan] = self._survey(plan)
+        return self._surveys[plan]
 
     def receive(self, plan: Plan, orders: dict[MeshLayer, Order], deliveries: Sequence[Delivery]) -> None:
-        self._rows.clear()
+        self._surveys.clear()
         meshes = {}
         for (layer, order), delivery in zip(orders.items(), deliveries, strict=True):
             if order.needs_mesh and order.recipe.key not in self._pieces:
@@ -87,32 +90,14 @@ class LaidTile:
                     meshes[order.recipe.key] = delivery.mesh, delivery.sort_keys if lots is None else lots
             if delivery.paint:
                 span = self._stage.cells.put(layer.paint.cells(delivery.paint, delivery.count), _CELL_BYTES)
-                self._forget_cells(layer.layer.id)
-                self._cells[layer.layer.id] = _Cells(self._cells_key(layer), plan.states, span)
+                self._forget_cells(key := self._cells_key(layer))
+                self._cells[key] = _Cells(layer.paint.cells_key(), plan.states, span)
         if meshes:
             self._upload(meshes)
 
-    def rows(self, plan: Plan) -> Doubles:
-        """(draws, 6): the rank among the plan's index lists, the sort key, and a piece for the stage."""
-        if plan not in self._rows:
-            rows = []
-            for position, layer in enumerate(plan.layers):
-                pieces = self._pieces.get(layer.recipe(self._zoom).key)
-                cells = self._cells.get(layer.layer.id)
-                if pieces and (not layer.paint.varying or (cells and cells.key == self._cells_key(layer))):
-                    cell = cells.span.start // _CELL_BYTES if cells else 0
-                    rows += [(position * LISTS + piece[0], *piece[1:], cell) for piece in pieces]
-            table = np.array(rows, np.float64).reshape(-1, 6)
-            if self.missing(plan):
-                return table
-            if len(self._rows) > 8:
-                self._rows.clear()
-            self._rows[plan] = table
-        return self._rows[plan]
-
     def keep_only(self, layers: Sequence[MeshLayer]) -> None:
         """Free what was made for other layers than these."""
-        self._rows.clear()
+        self._surveys.clear()
         recipes: Container[Hashable] = {layer.recipe(self._zoom).key for layer in layers}
         for span, keys in list(self._uploads.items()):
             if not any(key in recipes for key in keys):
@@ -120,22 +105,36 @@ class LaidTile:
                 for key in self._uploads.pop(span):
                     del self._pieces[key]
         self._pieces = {key: pieces for key, pieces in self._pieces.items() if pieces or key in recipes}
-        for id in self._cells.keys() - {layer.layer.id for layer in layers}:
-            self._forget_cells(id)
+        for key in self._cells.keys() - {self._cells_key(it) for it in layers if it.paint.varying}:
+            self._forget_cells(key)
 
-    def _is_painted(self, layer: MeshLayer, plan: Plan) -> bool:
-        if not layer.paint.varying:
-            return True
-        cells = self._cells.get(layer.layer.id)
-        if cells is None or cells.key != self._cells_key(layer):
-            return False
-        return not layer.paint.uses_state or cells.states is plan.states
+    def _survey(self, plan: Plan) -> Survey:
+        missing, ordered, ready, rows = {}, set(), set(), []
+        for position, layer in enumerate(plan.layers):
+            recipe, paint = layer.recipe(self._zoom), layer.paint
+            pieces, cell, has_paint, needs_paint = self._pieces.get(recipe.key), 0, True, False
+            if paint.varying and pieces != []:
+                cells = self._cells.get(self._cells_key(layer))
+                if cells and cells.version == paint.cells_key():
+                    cell = cells.span.start // _CELL_BYTES
+                    needs_paint = paint.uses_state and cells.states is not plan.states
+                else:
+                    has_paint, needs_paint = False, True
+            needs_mesh = pieces is None and recipe.key not in ordered
+            if needs_mesh or needs_paint:
+                ordered.add(recipe.key)
+                missing[layer] = Order(recipe, needs_mesh, paint.varying if needs_paint else ())
+            if pieces is not None and has_paint:
+                ready.add(layer)
+                rows += [(position * LISTS + piece[0], *piece[1:], cell) for piece in pieces]
+        return Survey(missing, ready, np.array(rows, np.float64).reshape(-1, 6))
 
     def _cells_key(self, layer: MeshLayer) -> Hashable:
-        return layer.recipe(self._zoom).key, layer.paint.cells_key()
+        """A view goes on drawing a layer's old cells until the new ones are in all its tiles."""
+        return layer.layer.id, layer.recipe(self._zoom).key, layer.paint.key
 
-    def _forget_cells(self, id: str) -> None:
-        if cells := self._cells.pop(id, None):
+    def _forget_cells(self, key: Hashable) -> None:
+        if cells := self._cells.pop(key, None):
             self._stage.cells.release(cells.span)
 
     def _upload(self, meshes: dict[Hashable, tuple[Mesh, Doubles | None]]) -> None:

@@ -8,36 +8,28 @@ from typing import NamedTuple
 import numpy as np
 
 from xgis_py.geo.camera import Camera
-from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
 from xgis_py.geometry.extrusion_lots import lots_in_view
 from xgis_py.painters.kinds import KINDS
 from xgis_py.painters.kinds.kind import MeshLayer
 from xgis_py.painters.laid_tile import LISTS, LaidTile, Plan
 from xgis_py.painters.pictures import Pictures
+from xgis_py.painters.sheets import Reach, Sheet, Sheets
 from xgis_py.painters.stage import Batch, Drawable, Stage, place
 from xgis_py.sources.source import FeatureSource
 from xgis_py.style.layer import Layer
 from xgis_py.tiles.cache import Cache
-from xgis_py.tiles.content import Content, serves
+from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Job, Jobs
 from xgis_py.tiles.layout import Delivery, Order, lay_out
 
 _GPU_BYTES = 96 << 20
 
 
-class _Reach(NamedTuple):
-    """Layers with the same one draw from the same tiles."""
-
-    source: FeatureSource
-    margin: float
-    rises: bool
-
-
 class _View(NamedTuple):
     layers: Sequence[Layer]
     camera: Camera
-    plans: dict[_Reach, Plan]
+    plans: dict[Reach, Plan]
 
 
 class MeshPainter:
@@ -49,7 +41,7 @@ class MeshPainter:
             _GPU_BYTES, lambda it: it.keep_only(())
         )
         self._layers: dict[tuple[Layer, type[MeshLayer]], MeshLayer] = {}
-        self._style_layers: Sequence[Layer] = ()
+        self._sheets = Sheets(self._tiles.get)
         self._view: _View | None = None
         self._sources: set[FeatureSource] = set()
 
@@ -57,49 +49,63 @@ class MeshPainter:
         self._view = _View(layers, camera, self._plans(layers, camera))
         jobs: dict[Hashable, Job] = {}
         for reach, plan in self._view.plans.items():
-            for tile in _tiles_in_view(reach, camera):
-                tile, source = tile.wrapped(), reach.source
+            source, remote = reach.source, self._content.is_remote(reach.source)
+            for tile in reach.tiles(camera):
+                tile = tile.wrapped()
                 laid = self._tiles.obtain((source, tile), functools.partial(LaidTile, self._stage, tile.z))
-                if orders := laid.missing(plan):
+                if orders := laid.survey(plan).missing:
                     work = functools.partial(self._lay_out, source, tile, list(orders.values()), plan)
-                    jobs[reach, tile] = Job(
-                        work, functools.partial(laid.receive, plan, orders), self._content.is_remote(source)
-                    )
+                    jobs[reach, tile] = Job(work, functools.partial(laid.receive, plan, orders), remote)
         return jobs
 
     def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
-        for reach, plan in self._view.plans.items() if self._view else ():
-            tiles = _tiles_in_view(reach, camera)
-            laid = (self._tiles.get((reach.source, tile.wrapped())) for tile in tiles)
-            tables = [tile.rows(plan) if tile else np.empty((0, 6)) for tile in laid]
-            # Sort the rows of all tiles by layer, so that each layer's are one run of the draw table.
-            rows = np.concatenate([np.empty((0, 6)), *tables])
-            places = place(tiles, camera).repeat(np.array([len(table) for table in tables], np.intp), 0)
-            order = np.lexsort((rows[:, 1], rows[:, 0]))
-            if reach.rises:
-                order = order[lots_in_view(rows[:, 1], places, camera, reach.margin)[order]]
-            rows = rows[order]
-            first = self._stage.add_draws(places[order], rows[:, 2:])
-            starts = (rows[:, 0].searchsorted(np.arange(len(plan.layers) * LISTS + 1)) + first).tolist()
-            for position, layer in enumerate(plan.layers):
+        for sheet, drawn in self._sheets.choose(self._view.plans if self._view else {}, camera):
+            starts = self._add_draws(sheet, camera)
+            for position, layer in enumerate(sheet.plan.layers):
                 edges = starts[position * LISTS : (position + 1) * LISTS + 1]
-                if edges[0] < edges[-1] or layer.fills_view:
+                if (edges[0] < edges[-1] or layer.fills_view) and layer in drawn:
                     yield self._drawable(layer, edges, camera.zoom)
 
     def end_frame(self) -> None:
         if stale := {source for source in self._sources if not self._content.is_current(source)}:
+            stale -= {it.reach.source for it in self._sheets.kept()}
             self._sources -= stale
             self._tiles.discard(lambda key: key[0] in stale)
-        if self._style_layers is not self._content.style.layers:
-            self._style_layers = self._content.style.layers
-            if gone := {layer for layer, _ in self._layers} - set(self._style_layers):
-                self._layers = {key: it for key, it in self._layers.items() if it.layer not in gone}
-                for tile in self._tiles.values():
-                    tile.keep_only(list(self._layers.values()))
+        if gone := {layer for layer, _ in self._layers}.difference(self._content.style.layers):
+            self._forget(gone - {it.layer.layer for it in self._sheets.kept()})
         # A picture cut into tiles is seldom asked for twice, and memory that is reused at once is faster.
         self._tiles.trim(1 / 16 if self._view and self._view.camera.seamless else 1)
 
-    def _plans(self, layers: Sequence[Layer], camera: Camera) -> dict[_Reach, Plan]:
+    def _add_draws(self, sheet: Sheet, camera: Camera) -> list[int]:
+        """Returns the row at which each of the plan's index lists starts, and the last one ends."""
+        reach, plan = sheet.reach, sheet.plan
+        # What rises cannot be clipped to the ground, so a stand-in is drawn whole, and depth decides.
+        parts = {(it.holder, it.holder if reach.rises else it.area): laid for it, laid in sheet.patches}
+        tables = [laid.survey(plan).rows for laid in parts.values()]
+        places = place([holder for holder, _ in parts], camera, [area for _, area in parts])
+        places = places.repeat(np.array([len(table) for table in tables], np.intp), 0)
+        # Sort the rows of all tiles by layer, so that each layer's are one run of the draw table.
+        rows = np.concatenate([np.empty((0, 6)), *tables])
+        order = np.lexsort((rows[:, 1], rows[:, 0]))
+        if reach.rises:
+            order = order[lots_in_view(rows[:, 1], places, camera, reach.margin)[order]]
+        rows = rows[order]
+        first = self._stage.add_draws(places[order], rows[:, 2:])
+        starts: list[int] = (
+            rows[:, 0].searchsorted(np.arange(len(plan.layers) * LISTS + 1)) + first
+        ).tolist()
+        return starts
+
+    def _forget(self, gone: set[Layer]) -> None:
+        dropped = [self._layers.pop(key) for key in list(self._layers) if key[0] in gone]
+        kept = {it.layer.id: it for it in self._layers.values()} if dropped else {}
+        # Visiting every tile takes longer than a frame, and a change of colour leaves nothing to free.
+        if not all(it.layer.id in kept and it.shares_tiles_with(kept[it.layer.id]) for it in dropped):
+            layers = list(self._layers.values())
+            for tile in self._tiles.values():
+                tile.keep_only(layers)
+
+    def _plans(self, layers: Sequence[Layer], camera: Camera) -> dict[Reach, Plan]:
         """The last frame's plans where they still hold: tiles keep their draws by plan."""
         groups: dict[tuple[str, int, bool], list[MeshLayer]] = {}
         for layer in layers:
@@ -118,7 +124,7 @@ class MeshPainter:
                     self._content.states.snapshot(name) if stateful else None,
                     self._pictures.version,
                 )
-                reach = _Reach(source, margin, rises)
+                reach = Reach(source, margin, rises)
                 old = self._view and self._view.plans.get(reach)
                 holds = (
                     old
@@ -149,7 +155,3 @@ class MeshPainter:
             if spec and (start < end or layer.fills_view)
         ]
         return layer.drawable(self._stage, batches, zoom)
-
-
-def _tiles_in_view(reach: _Reach, camera: Camera) -> list[TileID]:
-    return [tile for tile in cover(camera, reach.margin, tall=reach.rises) if serves(reach.source, tile)]

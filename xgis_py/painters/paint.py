@@ -97,6 +97,7 @@ class LayerPaint:
         ]
         self._varying = [entry for entry in self._entries if entry.property.per_feature]
         self._zooming = [entry for entry in self._entries if entry.property.uses_zoom]
+        self._changing = [entry for entry in self._entries if entry.property.changes_with_time]
         self._hiding = [it.property for it in self._entries if it.slot.hides and not it.property.per_feature]
         self._pictured = any(entry.slot.form is Form.RECT for entry in self._varying)
         self._block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
@@ -106,7 +107,7 @@ class LayerPaint:
         self.mask = sum(1 << entry.position for entry in self._varying)
         """The shader's VARYING."""
         self.uses_state = any(it.uses_state for it in self.varying)
-        self._key = self.mask, *(it.key for it in self.varying)
+        self.key = self.mask, *(it.key for it in self.varying)
 
     def hidden(self, zoom: float) -> bool:
         return any(it.at(zoom) == 0 for it in self._hiding)
@@ -118,11 +119,13 @@ class LayerPaint:
             for entry in self._zooming if version == self._version else self._entries:
                 self._write(entry, zoom)
             self._zoom, self._version = zoom, version
+        for entry in self._changing:
+            self._write(entry, zoom)
         return self._block
 
     def cells_key(self) -> Hashable:
         """Cells made for a mesh stay right while this, and the feature states, stay the same."""
-        return self._key, self._pictured and self._pictures.version
+        return self.key, self._pictured and self._pictures.version
 
     def cells(self, columns: Sequence[tuple[Column, Column]], count: int) -> Words:
         """(count, varying slots, 2), from each varying property at a tile's zoom and the next."""

@@ -7,6 +7,7 @@ import wgpu
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover
+from xgis_py.geo.stand_ins import patches
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.painters.picture import Picture, Placement, place_tile, snapped
@@ -32,6 +33,8 @@ class PictureTiles(Generic[Held]):
     def __init__(self, stage: Stage, content: Content, squares: Squares) -> None:
         self._stage, self._content, self._squares = stage, content, squares
         self._cache: Cache[tuple[RasterSource | ImageSource, TileID], Held] = Cache(_GPU_BYTES)
+        self._shown: dict[RasterSource, set[TileID]] = {}
+        self._last_shown = self._shown.copy()
 
     def get(self, source: RasterSource | ImageSource, tile: TileID) -> Held | None:
         return self._cache.get((source, tile))
@@ -46,11 +49,16 @@ class PictureTiles(Generic[Held]):
         return dict(self._nearest(source, tile) for tile in _tiles_in_view(source, camera))
 
     def placed(self, source: RasterSource, camera: Camera) -> Iterator[Placed]:
+        def is_ready(tile: TileID) -> bool:
+            return self._nearest(source, tile)[1] is not None
+
         tiles, camera = _tiles_in_view(source, camera), snapped(camera)
-        for row, tile in enumerate(tiles, self._squares.over_tiles(tiles, camera)):
-            holder, picture = self._nearest(source, tile)
+        shown = patches(tiles, is_ready, self._last_shown.get(source, ()))
+        self._shown.setdefault(source, set()).update(it.holder for it in shown)
+        for row, patch in enumerate(shown, self._squares.over_tiles([it.area for it in shown], camera)):
+            holder, picture = self._nearest(source, patch.holder)
             if picture and picture.view:
-                yield row, picture, place_tile(tile, holder, camera)
+                yield row, picture, place_tile(patch.area, holder, camera)
 
     def batches(
         self, placed: Iterable[Placed], spec: PipelineSpec, block: Floats, sampler: wgpu.GPUSampler
@@ -67,6 +75,7 @@ class PictureTiles(Generic[Held]):
     def end_frame(self) -> None:
         self._cache.discard(lambda key: not self._content.is_current(key[0]))
         self._cache.trim()
+        self._last_shown, self._shown = self._shown, {}
 
     def _nearest(self, source: RasterSource, tile: TileID) -> tuple[TileID, Held | None]:
         """The deepest tile over `tile` that is not known to be absent, and its picture if that is loaded."""

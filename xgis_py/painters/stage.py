@@ -98,6 +98,10 @@ class Stage:
         self.atlas = Atlas(gpu)
         self._tables: wgpu.GPUBuffer | None = None
         self._bound: tuple[Any, ...] = ()
+        self.now: float | None = None
+        """The frame's time in seconds. None for a still picture, which shows how every fade ends."""
+        self.is_fading = False
+        """A painter sets this to ask for another frame."""
         self.start_frame()
 
     def start_frame(self) -> None:
@@ -190,13 +194,17 @@ class Stage:
             encoder.set_index_buffer(self.geometry.buffer, "uint32", 0, self.geometry.reach)
 
 
-def place(tiles: Sequence[TileID], camera: Camera) -> Floats:
-    """(tiles, 8): the `place` and `bounds` of each tile's rows in the draw table."""
+def place(tiles: Sequence[TileID], camera: Camera, areas: Sequence[TileID] | None = None) -> Floats:
+    """(tiles, 8): the `place` and `bounds` of each tile's rows in the draw table.
+
+    A tile that stands in for a descendant is clipped to it. `areas` has those, one for each tile.
+    """
     ids = np.array(tiles, np.float64).reshape(-1, 3)
     bounds = tile_bounds(ids, camera)
     scale = camera.world_size / EXTENT / 2 ** ids[:, :1]
+    clips = bounds if areas in (None, tiles) else tile_bounds(np.array(areas, np.float64), camera)
     return np.concatenate(
-        [bounds[:, :2], scale, math.floor(camera.zoom) - ids[:, :1], bounds], 1, dtype=np.float32
+        [bounds[:, :2], scale, math.floor(camera.zoom) - ids[:, :1], clips], 1, dtype=np.float32
     )
 
 

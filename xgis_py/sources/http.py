@@ -1,15 +1,18 @@
 """GET as tile providers expect it: identified, limited per host, cached, and retried with patience."""
 
+import contextlib
 import contextvars
 import functools
 import importlib.metadata
 import logging
 import random
 import re
+import socket
 import threading
 import time
+import weakref
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx2
 
@@ -60,6 +63,8 @@ class Client:
             raise SourceError(f"the environment's proxy or certificate settings fail: {reason}") from None
         self._slots: dict[str, threading.Semaphore] = {}
         self._closed = threading.Event()
+        self._sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
+        self._sockets_lock = threading.Lock()
 
     def get(self, request: Request) -> tuple[bytes, str]:
         """The body, which is empty if the resource is absent, and the resource's version."""
@@ -83,7 +88,22 @@ class Client:
 
     def close(self) -> None:
         self._closed.set()
+        self._hang_up()
         self._pool.close()
+
+    def _hang_up(self) -> None:
+        """Closing a socket does not wake a thread that is reading from it. Shutting it down does."""
+        with self._sockets_lock:
+            for it in self._sockets:
+                with contextlib.suppress(OSError):
+                    socket.socket.shutdown(it, socket.SHUT_RDWR)  # under any TLS, whose state is the reader's
+
+    def _note_socket(self, step: str, info: Mapping[str, Any]) -> None:
+        if step.endswith(("connect_tcp.complete", "start_tls.complete")):
+            with self._sockets_lock:
+                self._sockets.add(info["return_value"].get_extra_info("socket"))
+            if self._closed.is_set():
+                self._hang_up()
 
     def _try(self, request: Request, cached: Entry | None, deadline: float) -> Entry:
         quiet = _requesting.set(True)
@@ -125,7 +145,10 @@ class Client:
             raise _PassingError("timed out")
         try:
             timeout = min(max(deadline - time.monotonic(), 0.001), STALL_SECONDS)
-            with self._pool.stream("GET", url, headers=headers, timeout=timeout) as response:
+            trace = {"trace": self._note_socket}
+            with self._pool.stream(
+                "GET", url, headers=headers, timeout=timeout, extensions=trace
+            ) as response:
                 if response.has_redirect_location:
                     return url.join(response.headers["Location"])
                 if response.status_code == 304 and cached:

@@ -65,6 +65,9 @@ class Property(_Compiled):
     failed number is 0 and a failed colour is transparent.
     """
 
+    changes_with_time = False
+    """Whether `at` can give another value in each frame."""
+
     def __init__(
         self,
         field: Field,

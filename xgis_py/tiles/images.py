@@ -1,20 +1,28 @@
 """The named pictures that a style can use: its sprites, and those that the program adds."""
 
+import functools
 import threading
 from collections.abc import Callable, Mapping
 
 from xgis_py.errors import Reporter, XgisError
+from xgis_py.live import is_live
 from xgis_py.sources.sprites import Image
+from xgis_py.tiles.jobs import Job, Jobs
 
 
 class Images:
-    """Sprites are fetched when a layer first asks for any image. Safe among threads."""
+    """Sprites are fetched when a layer first asks for any image. Safe among threads.
+
+    A view asks for them with `request`, and has the last style's until they come.
+    """
 
     def __init__(self, reporter: Reporter) -> None:
         self._reporter = reporter
         self._added: dict[str, Image | None] = {}
         self._load: Callable[[], Mapping[str, Image]] = dict
         self._sprites: Mapping[str, Image] | None = None
+        self._earlier: Mapping[str, Image] = {}
+        self._went_without = False
         self._lock = threading.Lock()
         self.version = 0
         """Changes whenever a name may have come to mean another picture."""
@@ -28,7 +36,7 @@ class Images:
     def require(self, name: str) -> Image | None:
         """Like `get`, with a warning if there is no such image."""
         image = self.get(name)
-        if image is None:
+        if image is None and (self._sprites is not None or not is_live()):
             self._reporter.warn(f"the image {name!r} is not in the style's sprite, and has not been added")
         return image
 
@@ -39,16 +47,33 @@ class Images:
 
     def use_sprites(self, load: Callable[[], Mapping[str, Image]]) -> None:
         with self._lock:
-            self._load, self._sprites = load, None
+            self._load, self._sprites, self._earlier = load, None, self._sprites or {}
             self._added = {name: image for name, image in self._added.items() if image}
             self.version += 1
 
+    def request(self) -> Jobs:
+        load = self._load
+        return (
+            {load: Job(load, functools.partial(self._receive, load), True)} if self._sprites is None else {}
+        )
+
+    def _receive(self, load: object, sprites: Mapping[str, Image]) -> None:
+        if load is self._load:
+            self._sprites, self._earlier = sprites, {}
+            if self._went_without:
+                self._went_without = False
+                self.version += 1
+
     def _loaded(self) -> Mapping[str, Image]:
+        if is_live():
+            sprites = self._sprites
+            self._went_without |= sprites is None
+            return self._earlier if sprites is None else sprites
         with self._lock:
             if self._sprites is None:
                 try:
-                    self._sprites = self._load()
+                    self._receive(self._load, self._load())
                 except XgisError as error:
                     self._reporter.error(error)
                     self._sprites = {}
-            return self._sprites
+            return self._sprites or {}

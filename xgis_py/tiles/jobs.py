@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from xgis_py.errors import Reporter, XgisError
 
-_NETWORK_THREADS = 8
+NETWORK_THREADS = 8
 
 
 class Job(NamedTuple):
@@ -17,10 +17,15 @@ class Job(NamedTuple):
     finish: Callable[[Any], None]
     remote: bool = False
     """Whether it may spend its time waiting for a server, and so needs no core of its own."""
+    replaces: bool = False
+    """Whether its result makes other jobs' out of date."""
 
 
 Jobs = Mapping[Hashable, Job]
-"""Keyed by what each makes, so that the same thing is not made twice."""
+"""Keyed by what each makes, so that the same thing is not made twice.
+
+A view runs those whose key is a tuple that ends in a TileID nearest first, after all others.
+"""
 
 
 class Workers:
@@ -29,7 +34,7 @@ class Workers:
     def __init__(self) -> None:
         # Python's own share of the work holds the GIL, so more threads than this only queue for it.
         self._local = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "xgis-layout")
-        self._remote = ThreadPoolExecutor(_NETWORK_THREADS, "xgis-fetch")
+        self._remote = ThreadPoolExecutor(NETWORK_THREADS, "xgis-fetch")
 
     def complete(self, jobs: Jobs, reporter: Reporter) -> None:
         """Run all of `jobs` to their end. One that fails is reported, and left unfinished."""

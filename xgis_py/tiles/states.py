@@ -13,6 +13,8 @@ class FeatureStates:
     def __init__(self) -> None:
         self._states: dict[str, dict[str, dict[str, dict[str, Any]]]] = {}
         self._snapshots: dict[str, States] = {}
+        self.version = object()
+        """Replaced whenever a state may have changed."""
 
     def snapshot(self, source: str) -> States:
         """A copy that worker threads may read. It stays the same object until a state changes."""
@@ -25,6 +27,7 @@ class FeatureStates:
 
     def update(self, source: str, source_layer: str, id: object, state: Mapping[str, Any]) -> None:
         merged = self.get(source, source_layer, id) | dict(state)
+        self.version = object()
         self._states.setdefault(source, {}).setdefault(source_layer, {})[_text(id)] = merged
         self._snapshots.pop(source, None)
 
@@ -32,7 +35,7 @@ class FeatureStates:
         self, source: str, source_layer: str | None = None, id: object = None, key: str | None = None
     ) -> None:
         """Forget one key, one feature, one source layer or the whole source: as much as is not named."""
-        layers = self._states.get(source, {})
+        layers, self.version = self._states.get(source, {}), object()
         if source_layer is None:
             layers.clear()
         elif id is None:

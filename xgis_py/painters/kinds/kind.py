@@ -80,6 +80,11 @@ class MeshLayer(ABC):
         """Pixels round the view whose tiles can paint in it."""
         return self.margin(zoom) if self.anchored else 0
 
+    def shares_tiles_with(self, other: "MeshLayer") -> bool:
+        """Whether `other` can use every mesh and all the cells that were made for this."""
+        recipes = (it.key == other.recipe(zoom).key for zoom, it in self._recipes.items())
+        return self.paint.key == other.paint.key and all(recipes)
+
     def margin(self, zoom: int) -> int:
         """Its reach from this zoom to the next, rounded far up so that few edits change it."""
         if zoom not in self._margins:
