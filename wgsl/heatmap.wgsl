@@ -6,6 +6,8 @@
 
 // The density at which a bell's quad ends: a sixteenth of a step of the ramp.
 const FAINTEST = 1.0 / (16.0 * 255.0);
+// The ramp ends at 1. Steps this small stop counting before a half float overflows.
+const DENSEST = 15.0;
 const SQRT_TAU = 2.5066283;
 
 struct Varyings {
@@ -26,5 +28,5 @@ fn vertex(in: PointVertex, draw: Draw) -> Varyings {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
-    return vec4f(in.peak * exp(-0.5 * dot(in.deviations, in.deviations)));
+    return vec4f(min(in.peak * exp(-0.5 * dot(in.deviations, in.deviations)), DENSEST));
 }
