@@ -10,6 +10,9 @@
 // Seen straight down, height only decides what is on top. It is squeezed to under this many metres.
 const CEILING = 10000.0;
 
+// Puts every face at the same depth.
+override LEVEL: bool = false;
+
 struct Corner {
     feature: Feature,
     position: vec4f,
@@ -36,7 +39,8 @@ fn lift(in: ExtrusionVertex, draw: Draw) -> Corner {
     }
     let normal = normalize(vec3f(vec2f(in.facing), f32(is_roof(in))));
     let to_light = vec3f(translation(slots[LIGHT].xy, slots[LIGHT].w), slots[LIGHT].z);
-    let position = project(ground, shown * frame.pixels_per_metre);
+    var position = project(ground, shown * frame.pixels_per_metre);
+    position.z = select(position.z, 0.0, LEVEL);
     return Corner(feature, position, metres, dimming, saturate(dot(normal, to_light)));
 }
 

@@ -98,18 +98,20 @@ class FrameContext:
         depth: Load | None = None,
         keep_depth: bool = False,
         own_depth: Load | None = None,
+        depth_from: RenderTarget | None = None,
     ) -> Iterator[Scope]:
         """Open a GPU render pass on `target`, by default the main colour, or raise OwnershipError.
 
         Colour is loaded unless `clear` is given, as one colour or one for each attachment. `depth` attaches
         the main depth, which is discarded afterwards unless `keep_depth`. `own_depth` attaches a scratch
-        target's instead, and keeps it.
+        target's instead, and keeps it: that of `depth_from`, or else of `target`.
         """
         main = self.targets.color
         # Until a post-effect has run, `output` is the main target under another name.
         to_output = target is self.targets.output and not (target is main and self.ownership.declares(COLOR))
         target = target or main
-        if own_depth and (depth or target is main or not target.spec.depth):
+        depth_from = depth_from or target
+        if own_depth and (depth or depth_from is main or not depth_from.spec.depth):
             raise XgisError(f"pass {self.label!r}: own_depth is for a scratch target that has depth")
         if self._in_scope:
             raise XgisError(f"pass {self.label!r} opens a scope inside {self.scopes[-1]!r}: close that first")
@@ -124,7 +126,7 @@ class FrameContext:
 
         label = f"{self.label}/{name}" if name else self.label
         depth_attachment = {
-            "view": target.depth if own_depth else main.depth,
+            "view": depth_from.depth if own_depth else main.depth,
             "depth_load_op": depth or own_depth,
             "depth_clear_value": 1.0,
             "depth_store_op": "store" if keep_depth or own_depth else "discard",

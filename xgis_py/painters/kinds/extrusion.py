@@ -84,6 +84,7 @@ class Extrusion(MeshLayer):
 
     def drawable(self, stage: Stage, batches: Sequence[Batch], zoom: float) -> Drawable:
         solid = self.layer.paint["fill-extrusion-opacity"].at(zoom) >= 1
+        color = self.layer.paint["fill-extrusion-color"]
         return Surfaces(
             self.layer.id,
             stage,
@@ -93,6 +94,7 @@ class Extrusion(MeshLayer):
             technique=draw_solid if solid else draw_translucent,
             see_through=self._see_through(),
             patterned=self._patterned(),
+            one_color=not (self.rises or self._patterned() or color in self.paint.varying),
         )
 
     def _see_through(self) -> bool:

@@ -14,7 +14,7 @@ from typing import Any
 
 from xgis_py.frame.context import FrameContext, Scope
 from xgis_py.frame.scene import TRANSPARENT, Ending
-from xgis_py.gpu.pipeline import ADD, KEEP, Binding, Blend, Depth, PipelineSpec
+from xgis_py.gpu.pipeline import ADD, KEEP, OVER, Binding, Blend, Depth, PipelineSpec
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.painters.stage import Drawable
 from xgis_py.painters.techniques.screen import Host, lay_over, sample_step, scratch_like_main
@@ -31,6 +31,8 @@ class Surfaces(Drawable):
 
     see_through: bool
     patterned: bool
+    one_color: bool
+    """Every face that shows has the same colour, so it does not matter which is nearest."""
 
 
 def draw_solid(ctx: FrameContext, layers: Sequence[Surfaces], host: Host, ending: Ending) -> None:
@@ -53,6 +55,9 @@ def draw_translucent(ctx: FrameContext, layers: Sequence[Surfaces], host: Host, 
     """One surface blends directly. Several are combined by weighted blended OIT."""
     first, beneath = layers[0], _translucent_so_far(ctx)
     if len(layers) == 1 and not first.see_through:
+        if first.one_color and not any(isinstance(layer, Surfaces) for layer in ctx.drawn):
+            _blend_unhidden(ctx, first, host, ending)
+            return
         surface = _nearest(ctx, first, host, beneath)
         with _last_scope(ctx, ending) as scope:
             _lay_surface_over(scope, first, host, surface)
@@ -74,6 +79,15 @@ def draw_translucent(ctx: FrameContext, layers: Sequence[Surfaces], host: Host, 
     over = sample_step("oit_over", ctx.samples, (Binding.TEXTURE, Binding.TEXTURE))
     with _last_scope(ctx, ending) as scope:
         first.stage.cover(scope, over, 0, host.sampling(over.bindings[2], *sums.attachments))
+
+
+def _blend_unhidden(ctx: FrameContext, layer: Surfaces, host: Host, ending: Ending) -> None:
+    """Straight to the picture, with a scratch depth to mark the pixels done: half the work of compositing."""
+    marks = scratch_like_main(ctx, host, "marks", TargetSpec((), depth=True))
+    with ctx.pass_scope(layer.id, own_depth="clear", depth_from=marks) as scope:
+        _draw_as(_once_a_pixel, scope, layer)
+    with _last_scope(ctx, ending):
+        pass
 
 
 def _nearest(ctx: FrameContext, layer: Surfaces, host: Host, hiders: Sequence[Surfaces]) -> RenderTarget:
@@ -110,6 +124,11 @@ def _draw_as(change: Callable[[PipelineSpec], PipelineSpec], scope: Scope, layer
 @functools.cache
 def _depth_only(spec: PipelineSpec) -> PipelineSpec:
     return dataclasses.replace(spec, label="extrusion-depth", blend=(KEEP,))
+
+
+@functools.cache
+def _once_a_pixel(spec: PipelineSpec) -> PipelineSpec:
+    return dataclasses.replace(spec.variant(LEVEL=True), blend=(OVER,), depth=Depth("less", write=True))
 
 
 @functools.cache
