@@ -16,13 +16,17 @@ from xgis_py.frame.scene import LAYER_PASSES, Group, arrange
 from xgis_py.gpu.device import shared_gpu
 from xgis_py.passes import CHAIN
 
-DESIGNED = ["background", *LAYER_PASSES, "overdraw-compose"]
+DESIGNED = ["background", "opaque", "oit", "translucent", "points", "labels", "heatmap", "overdraw-compose"]
 FEATURES = [area(-30, -30, 30, 30), feature("Point", [0, 0]), feature("LineString", [[-30, 0], [30, 0]])]
 
 
 def half_clear(kind, id, rgb):
     """A layer that lays `rgb` over the middle of the view, at an opacity of one half."""
     solid, faint = "rgb({}, {}, {})".format(*rgb), "rgba({}, {}, {}, 0.5)".format(*rgb)
+    icon = {
+        "layout": {"icon-image": "square", "icon-allow-overlap": True},
+        "paint": {"icon-color": solid, "icon-opacity": 0.5},
+    }
     shape, paint = {
         "fill": ("Polygon", layer("fill", id, color=faint)),
         "faded fill": ("Polygon", layer("fill", id, color=solid, layer_opacity=0.5)),
@@ -31,11 +35,12 @@ def half_clear(kind, id, rgb):
         "circle": ("Point", layer("circle", id, color=faint, radius=9)),
         "heatmap": ("Point", layer("heatmap", id, color=solid, opacity=0.5)),
         "extrusion": ("Polygon", layer("fill-extrusion", id, color=solid, opacity=0.5)),
+        "icon": ("Point", layer("symbol", id) | icon),
     }[kind]
     return paint | {"filter": ["==", "$type", shape]}
 
 
-KINDS = ["fill", "faded fill", "line", "faded line", "circle", "heatmap", "extrusion"]
+KINDS = ["fill", "faded fill", "line", "faded line", "circle", "heatmap", "extrusion", "icon"]
 RGB = st.tuples(*[st.sampled_from([0, 255])] * 3)
 # Neighbouring translucent extrusions show through each other on purpose.
 STACKS = st.lists(st.tuples(st.sampled_from(KINDS), RGB), max_size=6).filter(
@@ -54,6 +59,7 @@ def test_any_stack_runs_part_of_the_chain_and_keeps_style_order(stack, samples):
     layers = [half_clear(kind, str(index), rgb) for index, (kind, rgb) in enumerate(stack)]
     unlit = {"light": {"intensity": 0}}
     with open_map(style(FEATURES, layer("background"), *layers) | unlit, (16, 16), samples=samples) as map_:
+        map_.add_image("square", np.full((8, 8, 4), 255, np.uint8), sdf=True)
         pixel, frame = map_.render()[8, 8], map_.last_frame
     expected = np.zeros(3)
     for kind, rgb in stack:
@@ -124,7 +130,10 @@ def test_a_pass_is_a_stateless_singleton_in_a_file_of_its_own(render_pass):
     with pytest.raises(AttributeError):
         render_pass.memory = 1
     assert type(render_pass).__module__ == f"xgis_py.passes.{render_pass.label.replace('-', '_')}"
-    assert is_subsequence([it.label for it in CHAIN], DESIGNED)
+
+
+def test_the_chain_has_its_eight_passes_in_order():
+    assert [it.label for it in CHAIN] == DESIGNED
 
 
 @pytest.mark.parametrize("options", [{}, {"samples": 4}, {"debug": "overdraw"}])
@@ -142,6 +151,7 @@ def test_a_settled_frame_creates_nothing(options, tmp_path, monkeypatch):
         layer("fill-extrusion", height=10),
         *(half_clear(kind, str(index), (255, 0, 0)) for index, kind in enumerate(kinds)),
     )
+    everything["layers"].insert(-1, layer("symbol") | {"layout": {"text-field": "label"}})
     everything["sources"] |= {kind: {"type": kind, **tiles} for kind in ("raster", "raster-dem")}
     beacon = runpy.run_path(Path(__file__).parents[2] / "playground/passes/beacon.py")["Beacon"]((0, 0))
     device, made = shared_gpu().device, []

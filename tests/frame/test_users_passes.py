@@ -239,7 +239,6 @@ def test_the_tilt_shift_blurs_all_but_the_middle(samples):
     assert np.count_nonzero(blurred[2, :, 3]) > np.count_nonzero(sharp[2, :, 3]) + 6
 
 
-@pytest.mark.filterwarnings("ignore::xgis_py.XgisWarning")
 @pytest.mark.parametrize("name", ["beacon", "tilt_shift"])
 def test_the_examples_run_as_scripts(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
