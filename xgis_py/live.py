@@ -30,6 +30,10 @@ def is_live() -> bool:
     return _live.get()
 
 
+def is_foreground() -> bool:
+    return is_live() and _is_cancelled.get() is None
+
+
 def make_way() -> None:
     """Call it between steps of layout, several times a millisecond. Only a view's workers are affected."""
     if is_cancelled := _is_cancelled.get():

@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
 
+from xgis_py.api.animation import Animation
+from xgis_py.api.events import Events
 from xgis_py.api.features import Features
 from xgis_py.api.overlaying import Overlaying
 from xgis_py.api.passes import Passes
 from xgis_py.api.picking import Picking
+from xgis_py.api.showing import Showing
 from xgis_py.api.styling import Styling
 from xgis_py.api.tiling import Tiling
 from xgis_py.errors import Reporter, XgisError
@@ -17,7 +20,7 @@ from xgis_py.symbols.typography import Fonts
 from xgis_py.tiles.content import Content, StyleLike
 
 
-class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
+class Map(Overlaying, Styling, Features, Picking, Passes, Animation, Events, Showing, Tiling):
     """A MapLibre style and a camera on it. Any thread may call it. Close it, or use it in a `with` block.
 
     Args:
@@ -26,7 +29,7 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
         pixel_ratio: Device pixels for each logical pixel.
         center, zoom, bearing, pitch, roll, padding, fov: The camera. What is left out comes from the style.
         projection: Only "mercator" so far.
-        samples: 1, or 4 for multisampling.
+        samples: 1, or 4 for multisampling. The default is 1, or 4 in a view on a hardware adapter.
         debug: "overdraw" colours each pixel by how often it is drawn, "collisions" outlines the room that
             labels take, and "tiles" shows the borders and numbers of tiles.
         attribution: Whether pictures carry the sources' credit.
@@ -50,7 +53,7 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
         padding: framing.PaddingLike | None = None,
         fov: float | None = None,
         projection: str | None = None,
-        samples: int = 1,
+        samples: int | None = None,
         debug: str | None = None,
         attribution: bool = True,
         fonts: Fonts = (),
@@ -61,7 +64,9 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
         super().__init__()
         if projection not in (None, "mercator"):
             raise XgisError(f'the only projection so far is "mercator", not {projection!r}')
-        self.samples, self.debug = samples, debug
+        if samples is not None:
+            self.samples = samples
+        self.debug = debug
         self._shows_attribution = attribution
         self._camera = framing.moved(Camera((1, 1)), size=size, pixel_ratio=pixel_ratio)
         self._content = Content(Reporter(on_error), pixel_ratio, fonts, language)
@@ -80,6 +85,8 @@ class Map(Overlaying, Styling, Features, Picking, Passes, Tiling):
             if self._open_renderer:
                 self._open_renderer.close()
             self._content.close()
+        if view := self._view:
+            view.close()
 
     def __enter__(self) -> Self:
         return self

@@ -17,6 +17,7 @@ from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding
 from xgis_py.gpu.readback import Readback
 from xgis_py.gpu.target import RenderTarget, TargetSpec
+from xgis_py.live import is_live
 from xgis_py.painters.background import BackgroundPainter, clearing_color
 from xgis_py.painters.labels.painter import LabelPainter
 from xgis_py.painters.meshes import MeshPainter
@@ -28,8 +29,10 @@ from xgis_py.painters.squares import Squares
 from xgis_py.painters.stage import Stage
 from xgis_py.passes import CHAIN
 from xgis_py.style.layer import Layer
+from xgis_py.style.transitions import Transitions
+from xgis_py.tiles.background import Background
 from xgis_py.tiles.content import Content
-from xgis_py.tiles.jobs import Workers
+from xgis_py.tiles.jobs import Job, Workers
 
 _IDLE_FRAMES = 8
 """Frames after which a target or bind group that nobody has asked for is let go."""
@@ -59,7 +62,9 @@ class Renderer:
         self.loop = RenderLoop(gpu, CHAIN)
         self.last_frame: FrameReport | None = None
         self.readback = Readback(gpu)
-        self._workers = Workers()
+        self.background: Background | None = None
+        """Runs the jobs of a view's frames."""
+        self._workers, self._transitions = Workers(), Transitions()
         self._stage = stage = Stage(gpu)
         pictures, squares = Pictures(stage.atlas, content.images), Squares(stage)
         self.labels = LabelPainter(stage, content, pictures)
@@ -74,14 +79,29 @@ class Renderer:
         self._kept: dict[Hashable, tuple[Any, int]] = {}
         self._frame = 0
 
+    @property
+    def is_animating(self) -> bool:
+        """Whether the last frame that had a time caught a transition or a fade under way."""
+        return self._transitions.running or self._stage.is_fading
+
     def draw(
-        self, camera: Camera, samples: int = 1, debug: str | None = None, tally: Tally | None = None
+        self,
+        camera: Camera,
+        samples: int = 1,
+        debug: str | None = None,
+        tally: Tally | None = None,
+        now: float | None = None,
     ) -> FrameTargets:
-        """Wait for all data, then submit one frame. The targets hold it until the next."""
+        """Submit one frame, which the targets hold until the next. Only a view's does not wait for data.
+
+        With `now`, a time in seconds, paint transitions and label fades show as far as they have got.
+        """
         started = time.perf_counter()
         overdraw, self.labels.debug = debug == "overdraw", debug
         targets = self._targets(camera.pixels, samples, overdraw)
         layers = self._visible_layers(camera)
+        if now is not None:
+            layers = self._transitions.apply(self.content.style, layers, camera.zoom, now)
         clear = clearing_color(layers, camera)
         layers = layers[1:] if clear else layers
         work: dict[Painter, list[Layer]] = {painter: [] for painter in self._painters}
@@ -89,6 +109,7 @@ class Renderer:
             work[self._painter_of[layer.type]].append(layer)
 
         self._stage.start_frame()
+        self._stage.now, self._stage.is_fading = now, False
         try:
             self._load(work, camera)
             loaded = time.perf_counter()
@@ -134,10 +155,20 @@ class Renderer:
 
     def _load(self, work: dict[Painter, list[Layer]], camera: Camera) -> None:
         """Results can call for more work, as when an absent raster tile calls for its parent."""
+
+        def wanted() -> dict[Hashable, Job]:
+            return {key: job for it, own in work.items() for key, job in it.request(own, camera).items()}
+
+        if self.background and is_live():
+            self.background.finish()
+            sources = {layer.source for layers in work.values() for layer in layers if layer.source}
+            self.background.want({**self.content.request(sources), **wanted()}, camera)
+            return
+        if self.background:
+            self.background.interrupt()
         tried: set[Hashable] = set()
         while True:
-            wanted = [painter.request(layers, camera) for painter, layers in work.items()]
-            jobs = {key: job for some in wanted for key, job in some.items() if key not in tried}
+            jobs = {key: job for key, job in wanted().items() if key not in tried}
             if not jobs:
                 return
             self._workers.complete(jobs, self.content.reporter)

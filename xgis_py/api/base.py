@@ -24,6 +24,8 @@ class Watcher(Protocol):
 
     def notice_changes(self) -> None: ...
 
+    def close(self) -> None: ...
+
 
 class MapBase:
     _content: Content

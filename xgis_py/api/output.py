@@ -4,26 +4,24 @@ from pathlib import Path
 
 import numpy as np
 
-from xgis_py.api.base import MapBase, guarded
+from xgis_py.api.base import guarded
+from xgis_py.api.furnishing import Furnishing
 from xgis_py.errors import XgisError
-from xgis_py.export.credit import credit_plate, stamp
 from xgis_py.export.images import encode, image_format, write_whole
 from xgis_py.export.overdraw import OverdrawReport
 from xgis_py.export.pixels import straight_rgba
 from xgis_py.frame.tally import Tally
+from xgis_py.furniture.stamp import stamped
 from xgis_py.geo.camera import Camera
 from xgis_py.renderer import FrameReport
-from xgis_py.symbols.attribution import plain_credit
 from xgis_py.table.arrays import Bytes, Ints
 
 DEBUG_VIEWS = ("overdraw", "collisions", "tiles")
 
 
-class Output(MapBase):
-    _samples: int
-    _debug: str | None
-    _shows_attribution: bool
-    _credit: tuple[object, Bytes] | None = None
+class Output(Furnishing):
+    _samples = 1
+    _samples_are_users = False
 
     @property
     def samples(self) -> int:
@@ -34,7 +32,8 @@ class Output(MapBase):
     def samples(self, samples: int) -> None:
         if samples not in (1, 4):
             raise XgisError(f"samples must be 1 or 4, not {samples!r}")
-        self._samples = int(samples)
+        self._samples, self._samples_are_users = int(samples), True
+        self.redraw()
 
     @property
     def debug(self) -> str | None:
@@ -46,21 +45,12 @@ class Output(MapBase):
         if view is not None and view not in DEBUG_VIEWS:
             raise XgisError(f"debug must be None or one of {', '.join(DEBUG_VIEWS)}, not {view!r}")
         self._debug = view
+        self.redraw()
 
     @property
     def last_frame(self) -> FrameReport | None:
         """What the latest frame did. None before the first."""
         return self._open_renderer.last_frame if self._open_renderer else None
-
-    @property
-    @guarded
-    def attribution(self) -> str:
-        """The credit that the sources of the visible layers ask for, as plain text."""
-        names = dict.fromkeys(
-            layer.source for layer in self._content.style.layers if layer.shown_at(max(self._camera.zoom, 0))
-        )
-        sources = (self._content.source(name) for name in names if name)
-        return plain_credit(source.attribution for source in sources if source and source.attribution)
 
     def render(self) -> Bytes:
         """The picture as (height, width, 4) uint8, with straight alpha."""
@@ -94,13 +84,4 @@ class Output(MapBase):
     def _pixels(self, camera: Camera) -> Bytes:
         output = self._renderer.draw(camera, self._samples, self._debug).output
         with self._renderer.readback.rows(output.texture) as rows:
-            rgba = straight_rgba(rows, output.size[0])
-        if self._shows_attribution and self._debug != "overdraw" and (text := self.attribution):
-            key = text, camera.size, camera.pixel_ratio
-            if not self._credit or self._credit[0] != key:
-                self._credit = (
-                    key,
-                    credit_plate(text, self._content.typography, camera.size, camera.pixel_ratio),
-                )
-            stamp(rgba, self._credit[1])
-        return rgba
+            return stamped(straight_rgba(rows, output.size[0]), self._stamps(camera))

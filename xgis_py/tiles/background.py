@@ -68,7 +68,8 @@ class Background:
                 self._tasks.pop(key).state = _State.CANCELLED
             for key, job in jobs.items():
                 if (task := self._tasks.get(key)) is None:
-                    tile = key[-1] if isinstance(key, tuple) and isinstance(key[-1], TileID) else None
+                    parts = key if isinstance(key, tuple) else ()
+                    tile = next((it for it in parts if isinstance(it, TileID)), None)
                     self._tasks[key] = _Task(job, tile, self._frame)
                     self._hire(job.remote)
                     self._changed.notify_all()
@@ -98,8 +99,11 @@ class Background:
             errors, self._errors = self._errors, []
         return errors
 
-    def cancel(self) -> None:
+    def interrupt(self) -> None:
+        """Cancel all jobs, as another picture may evict what they would fill. The next frame asks again."""
         with self._changed:
+            if self._tasks:
+                self._wake()
             while self._tasks:
                 self._tasks.popitem()[1].state = _State.CANCELLED
 
@@ -107,7 +111,7 @@ class Background:
         """The threads end as soon as they can. `join` waits for that."""
         with self._changed:
             self._closed = True
-            self.cancel()
+            self.interrupt()
             self._changed.notify_all()
 
     def join(self, seconds: float) -> None:

@@ -2,12 +2,13 @@
 
 import difflib
 import functools
-from collections.abc import Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from xgis_py.errors import Reporter, StyleError, XgisError
 from xgis_py.geo.tile import TileID
+from xgis_py.live import is_foreground, is_live
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.open import Source, open_source
 from xgis_py.sources.source import FeatureSource, TiledSource
@@ -24,6 +25,7 @@ from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
 from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.images import Images
+from xgis_py.tiles.jobs import Job, Jobs
 from xgis_py.tiles.layout import SourceTile
 from xgis_py.tiles.states import FeatureStates
 
@@ -37,10 +39,15 @@ _ANY_VALUE = Field("*", parameters=("feature",))
 class _Opened(NamedTuple):
     spec: Mapping[str, Any]
     source: Source
+    loaded: set[TileID]
+    """The tiles that a server has sent."""
 
 
 class Content:
-    """Sources are opened when a layer first needs them, and again when their part of the style changes."""
+    """Sources are opened when a layer first needs them, and again when their part of the style changes.
+
+    A view opens them with `request`, and goes on showing each as it was until that is done.
+    """
 
     style: Style
     base: str | None
@@ -55,6 +62,7 @@ class Content:
         self.images = Images(reporter)
         self.states = FeatureStates()
         self._opened: dict[str, _Opened] = {}
+        self._opening: dict[str, Mapping[str, Any]] = {}
         self._tiles: Cache[tuple[FeatureSource, TileID], SourceTile] = Cache(_DECODED_BYTES)
 
     def set_style(self, style: StyleLike, base_url: str | Path | None = None) -> None:
@@ -69,16 +77,24 @@ class Content:
         else:
             raise StyleError(f"a style is a path, a URL or a dict, not {type(style).__name__}")
         self.style, self.base = Style(document, self.reporter), base or None
-        for name in list(self._opened):
-            self._close(name)
-        self.states = FeatureStates()
+        self.states, self._opening = FeatureStates(), {}
+        self._use_sprites()
+
+    def set_pixel_ratio(self, pixel_ratio: float) -> None:
+        if pixel_ratio != self.pixel_ratio:
+            self.pixel_ratio = pixel_ratio
+            self._use_sprites()
+
+    def _use_sprites(self) -> None:
         sprite = self.style.root("sprite")
         load = functools.partial(load_sprites, sprite, self.pixel_ratio, self.fetcher, self.base)
         self.images.use_sprites(load if sprite else dict)
 
     def source(self, name: str) -> Source | None:
-        """None if it could not be opened and the map carries on past errors."""
+        """None if it could not be opened and the map carries on past errors, or a view has yet to open it."""
         spec, opened = self.style.sources[name], self._opened.get(name)
+        if is_live():
+            return opened.source if opened else None
         if opened is None or opened.spec is not spec:
             self._close(name)
             try:
@@ -86,8 +102,23 @@ class Content:
             except XgisError as error:
                 self.reporter.error(error)
                 return None
-            opened = self._opened[name] = _Opened(spec, source)
-        return opened.source
+            self._adopt(name, spec, source)
+        return self._opened[name].source
+
+    def request(self, names: Iterable[str]) -> Jobs:
+        """The jobs that open these sources, and load the sprites."""
+        jobs: dict[Hashable, Job] = dict(self.images.request())
+        opening, self._opening = self._opening, {}
+        for name in names:
+            spec: Mapping[str, Any] = self.style.sources[name]
+            if name not in self._opened or self._opened[name].spec is not spec:
+                # Data that is being read is finished first, or a quick run of changes would never show.
+                if not self._names_a_server(opening.get(name, spec), "data"):
+                    spec = self._opening[name] = opening.get(name, spec)
+                work = functools.partial(self._open_in_background, name, spec)
+                adopt = functools.partial(self._adopt, name, spec)
+                jobs[name, id(spec)] = Job(work, adopt, self._names_a_server(spec, "data"), replaces=True)
+        return jobs
 
     def check_source_layer(self, layer: Layer) -> None:
         """Warn if the layer's source lists its source layers, and the one that it names is a near miss."""
@@ -101,27 +132,26 @@ class Content:
                 )
 
     def is_remote(self, source: Source) -> bool:
-        urls = [url for url in (source.spec.get("url"), *source.spec.get("tiles", ())) if url]
-        return any(is_remote(split_archive(resolve(url, self.base))[1]) for url in urls)
+        return self._names_a_server(source.spec)
 
     def is_current(self, source: Source) -> bool:
         opened = self._opened.get(source.name)
-        return (
-            opened is not None
-            and opened.source is source
-            and opened.spec is self.style.sources.get(source.name)
-        )
+        return opened is not None and opened.source is source and self._is_in_style(source.name)
 
     def tile(self, source: FeatureSource, tile: TileID) -> SourceTile:
         """The loaded data under `tile`, which may be deeper than the source goes. For any thread."""
         own = tile.ancestor(source.maxzoom).wrapped()
-        return self._tiles.obtain((source, own), lambda: SourceTile(source.load(own)))
+        sent = opened.loaded if (opened := self._opened.get(source.name)) else set()
+        if is_foreground() and own not in sent and self.is_remote(source):
+            return SourceTile(None)  # it is not on screen yet, so the pointer cannot be over anything in it
+        loaded = self._tiles.obtain((source, own), lambda: SourceTile(source.load(own)))
+        if self.is_remote(source):
+            sent.add(own)
+        return loaded
 
     def end_frame(self) -> None:
         """Let go of what the style no longer has, and of old tiles past the budget."""
-        for name in [
-            name for name, it in self._opened.items() if it.spec is not self.style.sources.get(name)
-        ]:
+        for name in [name for name in self._opened if not self._is_in_style(name)]:
             self._close(name)
         self._tiles.trim()
 
@@ -130,9 +160,32 @@ class Content:
             self._close(name)
         self.fetcher.close()
 
+    def _is_in_style(self, name: str) -> bool:
+        return (
+            name in self.style.sources
+            if is_live()
+            else self._opened[name].spec is self.style.sources.get(name)
+        )
+
+    def _names_a_server(self, spec: Mapping[str, Any], *more_keys: str) -> bool:
+        urls = (*map(spec.get, ("url", *more_keys)), *spec.get("tiles", ()))
+        return any(_is_remote(url, self.base) for url in urls if isinstance(url, str))
+
+    def _open_in_background(self, name: str, spec: Mapping[str, Any]) -> Source:
+        try:
+            return self._open(name, spec)
+        except Exception:
+            self._opening.pop(name, None)
+            raise
+
+    def _adopt(self, name: str, spec: Mapping[str, Any], source: Source) -> None:
+        self._close(name)
+        self._opening.pop(name, None)
+        self._opened[name] = _Opened(spec, source, set())
+
     def _close(self, name: str) -> None:
         if opened := self._opened.pop(name, None):
-            self._tiles.discard(lambda key: key[0] is opened.source)
+            self._tiles.discard(lambda key: key[0].name == name)
             opened.source.close()
 
     def _open(self, name: str, spec: Mapping[str, Any]) -> Source:
@@ -148,6 +201,11 @@ class Content:
         return open_source(
             name, spec, self.fetcher, self.base, self.reporter, pixel_ratio=self.pixel_ratio, **options
         )
+
+
+@functools.lru_cache(256)
+def _is_remote(url: str, base: str | None) -> bool:
+    return is_remote(split_archive(resolve(url, base))[1])
 
 
 def serves(source: TiledSource, tile: TileID) -> bool:

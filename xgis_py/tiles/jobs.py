@@ -24,7 +24,7 @@ class Job(NamedTuple):
 Jobs = Mapping[Hashable, Job]
 """Keyed by what each makes, so that the same thing is not made twice.
 
-A view runs those whose key is a tuple that ends in a TileID nearest first, after all others.
+A view runs those whose key is a tuple with a TileID in it nearest first, after all others.
 """
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from xgis_py.geo.tile import TILE_SIZE, TileID
 from xgis_py.geometry.mesh import Mesh
+from xgis_py.live import make_way
 from xgis_py.style.context import Context
 from xgis_py.style.property import Filter, Property
 from xgis_py.table.arrays import Doubles, Ints
@@ -136,6 +137,7 @@ def lay_out(
     cuts: dict[tuple[str, float, bool], _Cut] = {}
     deliveries = []
     for recipe, needs_mesh, paint in orders:
+        make_way()
         name = recipe.selection.source_layer
         table = source.tables.get(name) if source.tables else None
         if table is None:

@@ -1,0 +1,12 @@
+import contextlib
+
+import pytest
+
+from tests.view.screen import Screen
+
+
+@pytest.fixture
+def show():
+    """Opens a Screen, and closes it after the test."""
+    with contextlib.ExitStack() as stack:
+        yield lambda *args, **options: stack.enter_context(contextlib.closing(Screen(*args, **options)))

@@ -1,0 +1,75 @@
+"""The map view as a Qt widget. It needs the extra `qt`."""
+
+import functools
+from typing import Any
+
+try:
+    from PySide6.QtCore import QMetaMethod, QSize, Signal
+    from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
+except ModuleNotFoundError as error:
+    raise ImportError('xgis_py.qt needs PySide6: pip install "xgis-py[qt]"') from error
+from rendercanvas.pyside6 import QRenderWidget
+
+from xgis_py.api.events import Handler
+from xgis_py.map import Map
+from xgis_py.tiles.content import StyleLike
+from xgis_py.view.canvas import CanvasView
+
+_EVENTS = {
+    "clicked": "click",
+    "hovered": "hover",
+    "dragged": "drag",
+    "moved": "move",
+    "idle": "idle",
+    "failed": "error",
+}
+
+
+class MapWidget(QWidget):
+    """Shows `map`: a Map, or a style to open one with `options`. Each signal carries an Event.
+
+    The view ends when the widget is destroyed or the application quits.
+    """
+
+    clicked = Signal(object)
+    hovered = Signal(object)
+    dragged = Signal(object)
+    moved = Signal(object)
+    idle = Signal(object)
+    failed = Signal(object)
+
+    def __init__(self, map: Map | StyleLike = None, parent: QWidget | None = None, **options: Any) -> None:
+        super().__init__(parent)
+        canvas = QRenderWidget(self, size=options.get("size", (800, 600)), title=None)
+        try:
+            self.view = CanvasView(canvas, map, **options)
+        except BaseException:
+            canvas.close()
+            self.deleteLater()
+            raise
+        self.map, self._size_hint = self.view.map, canvas.size()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(canvas)
+        self.setFocusProxy(canvas)
+        self.setMinimumSize(16, 16)
+        self._hooks: dict[str, Handler] = {}
+        canvas.add_event_handler(functools.partial(_unhook, self.map, self._hooks), "close")
+        self.destroyed.connect(lambda: canvas.close())
+        if app := QApplication.instance():
+            app.aboutToQuit.connect(canvas.close)
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._size_hint)
+
+    def connectNotify(self, signal: QMetaMethod) -> None:
+        """Only connected signals listen to the map, so that an error that nobody hears is a warning."""
+        name = bytes(signal.name().data()).decode()
+        if name in _EVENTS and _EVENTS[name] not in self._hooks:
+            self._hooks[_EVENTS[name]] = handler = getattr(self, name).emit
+            self.map.on(_EVENTS[name], handler)
+
+
+def _unhook(map: Map, hooks: dict[str, Handler], _: object) -> None:
+    for type, handler in hooks.items():
+        map.off(type, handler)
