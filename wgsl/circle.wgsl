@@ -25,16 +25,12 @@ fn vertex(in: PointVertex, draw: Draw) -> Varyings {
     out.corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
     out.position = project(center, 0.0);
     let push = out.corner * outer * mix(out.position.w / frame.distance, 1.0, slots[SCALES_WITH_MAP].x);
-    if slots[LIES_ON_MAP].x > 0.0 {
-        out.position = project(center + push, 0.0);
-    } else {
-        out.position += vec4f(push * vec2f(2.0, -2.0) / frame.size * frame.distance, 0.0, 0.0);
-    }
+    // No `if` on a uniform: Mesa 22's software driver would compile the shader anew each frame, and leak it.
+    let upright = out.position + vec4f(push * vec2f(2.0, -2.0) / frame.size * frame.distance, 0.0, 0.0);
+    out.position = select(upright, project(center + push, 0.0), slots[LIES_ON_MAP].x > 0.0);
     out.fill = color(COLOR, feature) * number(OPACITY, feature);
-    out.stroke = color(STROKE_COLOR, feature) * number(STROKE_OPACITY, feature);
-    if stroke_width < 0.01 {
-        out.stroke = out.fill;
-    }
+    let stroke = color(STROKE_COLOR, feature) * number(STROKE_OPACITY, feature);
+    out.stroke = select(stroke, out.fill, stroke_width < 0.01);
     out.shares = vec2f(radius / outer, max(1.0 / (frame.pixel_ratio * outer), number(BLUR, feature)));
     return out;
 }
