@@ -128,6 +128,25 @@ def test_a_given_camera_stays_and_removing_restores_the_style():
         assert (map_.style, map_.overlays) == (style, [])
 
 
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_file_is_read_at_once_and_stays_in_the_style(tmp_path, indent):
+    features, path = [feature(*LINE), feature(*AREA)], tmp_path / "overlay.geojson"
+    whole = {"type": "FeatureCollection", "features": features}
+    text = json.dumps(whole, indent=2) if indent else "\n".join(map(json.dumps, features))
+    path.write_text(text, encoding="utf-8-sig")
+    with Map(PAPER, (200, 200), center=(0, 0), zoom=2) as map_:
+        id = map_.add_overlay(path)
+        path.unlink()
+        assert np.array_equal(map_.render()[..., :3], drawn(whole))
+        assert map_.style["sources"][id]["data"] == whole
+
+
+def test_columns_style_markers_too():
+    columns = {"lon": [-5, 5], "lat": [0, 0], "marker-color": ["00f", None], "marker-scale": [1, np.nan]}
+    features = [feature("Point", [-5, 0], marker_color="00f"), feature("Point", [5, 0])]
+    assert np.array_equal(drawn(columns), drawn({"type": "FeatureCollection", "features": features}))
+
+
 def test_the_command_reads_overlays_from_the_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "styles").mkdir()
@@ -143,4 +162,5 @@ def test_the_command_reads_overlays_from_the_working_folder(tmp_path, monkeypatc
     assert where(pixels, (255, 0, 0))[50, 20]
     assert where(pixels, (0, 0, 255))[50, 180]
     missing = CliRunner().invoke(main, [*command, "--overlay", "none.geojson"])
-    assert (missing.exit_code, missing.output) == (1, "Error: none.geojson is missing or empty\n")
+    assert missing.exit_code == 1
+    assert missing.output == f"Error: {tmp_path / 'none.geojson'} is missing or empty\n"

@@ -59,6 +59,11 @@ def test_every_spelling_of_a_path_draws_the_same(server):
         assert np.array_equal(answer.pixels, expected)
 
 
+@pytest.mark.parametrize("path", ["1,1", "1,1|1,1", "1,1|1,1|1,1|1,1", "1,1|2,2|1,1&fill=red"])
+def test_auto_fits_a_path_with_no_extent(server, path):
+    assert server.get(f"{STATIC}/auto/50x50.png?path={path}").status == 200
+
+
 def test_polylines_decode():
     assert decode_polyline(POLYLINE) == pytest.approx(np.array(PLACES))
     assert decode_polyline("").shape == (0, 2)

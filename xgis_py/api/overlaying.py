@@ -1,8 +1,6 @@
 """GeoJSON markers, paths and areas above everything else, styled by their own properties."""
 
 import itertools
-from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,13 +10,11 @@ from xgis_py.api.styling import Styling
 from xgis_py.errors import StyleError
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Padding
-from xgis_py.limits import GEOJSON_BYTES
 from xgis_py.overlays.markers import choose_markers
 from xgis_py.overlays.simplestyle import marker_layer, shape_layers
 from xgis_py.overlays.view import Footprint, boxes_of, fitted_to
-from xgis_py.sources.geojson.read import read_geojson
-from xgis_py.sources.source import TiledSource
-from xgis_py.sources.urls import redact
+from xgis_py.sources.open import fetch_features, load_features
+from xgis_py.sources.source import TiledSource, naming
 from xgis_py.table.geometry import POINT
 
 _MARGIN = 0.08
@@ -38,23 +34,20 @@ class Overlaying(Styling):
         return [id for id in self._footprints if id in self._content.style.sources]
 
     @guarded
-    def add_overlay(
-        self, data: Mapping[str, Any] | str | Path, id: str | None = None, fit: bool | None = None
-    ) -> str:
-        """Draw GeoJSON, given as a dict, a path or a URL, with its simplestyle properties. Returns its id.
+    def add_overlay(self, data: Any, id: str | None = None, fit: bool | None = None) -> str:
+        """Draw GeoJSON, or anything that `set_data` takes, by its simplestyle properties. Returns its id.
 
         `fit` moves the camera to show all overlays. By default it does so unless you have set the camera.
         """
-        style, what = self._content.style, "the overlay"
-        source: object = data
+        style = self._content.style
         names = (f"overlay-{number}" for number in itertools.count(1))
         id = id or next(name for name in names if name not in style.sources)
         layers = shape_layers(id)
         if id in style.sources or {*(it["id"] for it in layers), f"{id}-markers"} & set(self.layers):
             raise StyleError(f"the style already has a source or layer that the overlay {id!r} would need")
-        if isinstance(data, str | Path):
-            source, what = self._content.fetcher.require(str(data), GEOJSON_BYTES), redact(str(data))
-        geometry, attributes = read_geojson(source, what, self._content.reporter)
+        source = fetch_features(data, self._content.fetcher, None)
+        with naming(f"overlay {id!r}"):
+            geometry, attributes = load_features(source, self._content.fetcher, None, self._content.reporter)
         points = np.flatnonzero(geometry.kinds == POINT).astype(np.int32)
         markers = choose_markers(attributes, points, self._content) if len(points) else None
 

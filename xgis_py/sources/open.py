@@ -7,7 +7,7 @@ from typing import Any
 from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.limits import GEOJSON_BYTES, SOURCE_ZOOM
 from xgis_py.sources.datasets.capture import capture
-from xgis_py.sources.datasets.dataset import Snapshot
+from xgis_py.sources.datasets.dataset import Dataset, Snapshot
 from xgis_py.sources.datasets.shapes import GIS_SUFFIXES, read_file
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.geojson.cluster_properties import Evaluate
@@ -61,17 +61,23 @@ def load_features(
     data: object, fetcher: Fetcher, base: str | None, reporter: Reporter, generate_ids: bool = False
 ) -> tuple[Geometry, Attributes]:
     """A GeoJSON source's `data`, in world units."""
-    data = capture(data)
+    data = fetch_features(data, fetcher, base)
     if isinstance(data, Snapshot):
-        return read_geojson(data.text, "its data", reporter, generate_ids)
-    if isinstance(data, str):
-        url = resolve(data, base)
-        if url.startswith("data:") or PurePath(split_query(url)[0]).suffix.lower() not in GIS_SUFFIXES:
-            return read_geojson(fetcher.require(url, GEOJSON_BYTES), redact(url), reporter, generate_ids)
-        if is_remote(url):  # Such a file can name others, on this machine, for GDAL to read.
-            raise SourceError(f"{redact(url)} is not GeoJSON, so it must be downloaded first")
-        data = read_file(url)
+        return read_geojson(data.text, data.name, reporter, generate_ids)
     return data.geometry, data.fields.numbered() if generate_ids else data.fields
+
+
+def fetch_features(data: object, fetcher: Fetcher, base: str | None) -> Dataset | Snapshot:
+    """A copy of `data`, or of the file that it names."""
+    data = capture(data)
+    if not isinstance(data, str):
+        return data
+    url = resolve(data, base)
+    if url.startswith("data:") or PurePath(split_query(url)[0]).suffix.lower() not in GIS_SUFFIXES:
+        return Snapshot(fetcher.require(url, GEOJSON_BYTES), redact(url))
+    if is_remote(url):  # Such a file can name others, on this machine, for GDAL to read.
+        raise SourceError(f"{redact(url)} is not GeoJSON, so it must be downloaded first")
+    return read_file(url)
 
 
 def _open_tiled(

@@ -43,6 +43,8 @@ class Easel:
         return [None] * len(orders)
 
     def close(self) -> None:
+        if map_ := self._map:
+            map_._content.fetcher.close()  # A drawing that waits for a source gives up.
         self.thread.shutdown(cancel_futures=True)
         self._drop_map()
 

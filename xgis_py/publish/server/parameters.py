@@ -104,6 +104,7 @@ def _path_features(points: Doubles, options: dict[str, str]) -> list[dict[str, A
     """Its fill, its border and its stroke, bottom first. Only the stroke is there unasked."""
     if not len(points):
         return []
+    points = points.repeat(2, axis=0) if len(points) == 1 else points  # It still counts for the fit.
     width = _number(options.get("width"), 1, 0, _MAX_WIDTH)
     border = _number(options.get("borderwidth"), width / 10, 0, _MAX_WIDTH / 2)
     strokes = [(_color(options.get("stroke"), _STROKE), width)]

@@ -8,6 +8,7 @@ import numpy as np
 
 from xgis_py.errors import SourceError
 from xgis_py.sources.datasets.fields import Fields
+from xgis_py.sources.fetch import as_utf8
 from xgis_py.sources.geojson.write import write_features
 from xgis_py.table.arrays import Doubles
 from xgis_py.table.geometry import Geometry
@@ -35,10 +36,14 @@ class Snapshot:
     """GeoJSON objects as they were at one moment."""
 
     text: bytes
+    name: str = "its data"
+    """What messages call it."""
 
     @property
     def __geo_interface__(self) -> Any:
-        return msgspec.json.decode(self.text)
+        """The text may be a file's, with one feature on each line."""
+        values = msgspec.json.Decoder().decode_lines(as_utf8(self.text, self.name).replace(b"\x1e", b" "))
+        return values[0] if len(values) == 1 else {"type": "FeatureCollection", "features": values}
 
 
 def check_degrees(lonlat: Doubles, advice: str) -> None:
