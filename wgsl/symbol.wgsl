@@ -26,8 +26,8 @@ fn vertex(in: SymbolVertex, draw: Draw) -> Varyings {
     out.position = vec4f((in.position.xy / frame.size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0)) * w, 0.0, w);
     out.texel = in.texel;
     out.fill = select(color(COLOR, feature), unpack4x8unorm(in.color), (in.kind & OWN_COLOR) != 0u);
-    out.fill = select(vec4f(1.0), out.fill, kind == FIELD) * opacity * slots[STROKES].x;
-    out.halo = color(HALO_COLOR, feature) * opacity * slots[STROKES].y;
+    out.fill = select(vec4f(1.0), out.fill, kind == FIELD) * opacity * f32((in.kind & FILL) != 0u);
+    out.halo = color(HALO_COLOR, feature) * opacity * f32((in.kind & HALO) != 0u);
     let smoothing = 0.105 / frame.pixel_ratio;
     let widths = vec2f(smoothing, smoothing + number(HALO_BLUR, feature) * 1.19 / RADIUS) * in.blur / in.scale;
     out.edges = vec4f(widths, EDGE - halo_width / in.scale / RADIUS, f32(kind));
@@ -37,7 +37,7 @@ fn vertex(in: SymbolVertex, draw: Draw) -> Varyings {
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     // An icon often lies exactly between two texels. The nudge makes every pixel take the same side.
-    let nearest = floor(in.texel + vec2f(1.0, 1.0) / 64.0) + 0.5;
+    let nearest = floor(in.texel + vec2f(1.0, -1.0) / 512.0) + 0.5;
     let picture = sample_atlas(select(in.texel, nearest, in.edges.w == f32(CRISP)));
     let depth = picture.a;
     let fill = in.fill * smoothstep(EDGE - in.edges.x, EDGE + in.edges.x, depth);

@@ -80,6 +80,7 @@ PART_RULE = record(
 RULE = record(
     text=PART_RULE,
     icon=PART_RULE,
+    leader="i8",  # the rule that its symbols are placed by: that of the lowest layer with the same layout
     spacing="f8",  # pixels
     max_angle="f8",
     fit_top="f8",

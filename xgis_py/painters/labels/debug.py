@@ -9,6 +9,7 @@ from xgis_py.geo.cover import cover
 from xgis_py.geo.mercator import to_lonlat
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.labels.ink import SMOOTH, SYMBOL_PIPELINE, VERTEX, Ink
+from xgis_py.painters.labels.looks import FILL
 from xgis_py.painters.stage import BLOCK_BYTES, Batch, Drawable, Stage
 from xgis_py.symbols.records import Records, join
 from xgis_py.symbols.typography import Typography
@@ -80,5 +81,5 @@ def _quads(corners: Doubles, texels: Doubles) -> Records:
     corners = corners[np.isfinite(corners).all((1, 2))]
     vertices = np.zeros((len(corners), 4), VERTEX)
     vertices["position"][..., :2], vertices["position"][..., 2], vertices["texel"] = corners, 1, texels
-    vertices["scale"], vertices["blur"], vertices["opacity"], vertices["kind"] = 1, 1, 1, SMOOTH
+    vertices["scale"], vertices["blur"], vertices["opacity"], vertices["kind"] = 1, 1, 1, SMOOTH | FILL
     return vertices.ravel()

@@ -9,11 +9,11 @@ import numpy as np
 from xgis_py.gpu.arena import Span
 from xgis_py.gpu.structs import VertexLayout
 from xgis_py.kernel import kernel
-from xgis_py.painters.labels.looks import slots
+from xgis_py.painters.labels.looks import FILL, HALO, slots
 from xgis_py.painters.paint import layer_pipeline
 from xgis_py.painters.pictures import Pictures, premultiplied
 from xgis_py.painters.stage import Stage
-from xgis_py.symbols.records import NONE, Records
+from xgis_py.symbols.records import NONE, TEXT, Records
 from xgis_py.symbols.text.glyphs import SDF_BORDER, SDF_EDGE, SDF_RADIUS, GlyphTable
 from xgis_py.table.arrays import Bytes, Floats, Longs, Words
 
@@ -34,8 +34,20 @@ VERTEX = np.dtype(
         ("kind", "u4"),
     ]
 )
-_CONSTANTS = {"FIELD": FIELD, "CRISP": CRISP, "OWN_COLOR": _OWN_COLOR, "EDGE": SDF_EDGE, "RADIUS": SDF_RADIUS}
+_CONSTANTS = {
+    "FIELD": FIELD,
+    "CRISP": CRISP,
+    "OWN_COLOR": _OWN_COLOR,
+    "HALO": HALO,
+    "FILL": FILL,
+    "EDGE": SDF_EDGE,
+    "RADIUS": SDF_RADIUS,
+}
 SYMBOL_PIPELINE = layer_pipeline("symbol", VertexLayout("SymbolVertex", VERTEX), slots("text"), _CONSTANTS)
+
+
+Strokes = tuple[Longs, Bytes]
+"""Rows of the quads, and what each draws."""
 
 
 class Owners(NamedTuple):
@@ -113,19 +125,27 @@ def _bordered(pixels: Bytes, border: int) -> Bytes:
     return bordered
 
 
-def vertices_of(quads: Records, order: Longs, places: Floats, owners: Owners, pixel_ratio: float) -> Records:
-    vertices = np.empty(4 * len(order), VERTEX)
+def strokes_of(firsts: Bytes) -> Strokes:
+    """From what each quad draws first. One that draws only its halo comes again, for its fill."""
+    once, again = firsts.nonzero()[0], (firsts == HALO).nonzero()[0]
+    return np.concatenate([once, again]), np.concatenate([firsts[once], np.full(len(again), FILL, np.uint8)])
+
+
+def vertices_of(
+    quads: Records, order: Strokes, places: Floats, owners: Owners, pixel_ratio: float
+) -> Records:
+    vertices = np.empty(4 * len(order[0]), VERTEX)
     _write_vertices(quads, order, places, owners, float(pixel_ratio), vertices)
     return vertices
 
 
 @kernel
 def _write_vertices(
-    quads: Records, order: Longs, places: Floats, owners: Owners, pixel_ratio: float, vertices: Records
+    quads: Records, order: Strokes, places: Floats, owners: Owners, pixel_ratio: float, vertices: Records
 ) -> None:
     """Four for each of the quads in `order`."""
     for i in range(len(vertices)):
-        quad, vertex, corner = quads[order[i // 4]], vertices[i], i % 4
+        quad, vertex, corner = quads[order[0][i // 4]], vertices[i], i % 4
         picture, density = quad["picture"], places[quad["picture"], 2]
         for axis in range(3):
             vertex["position"][axis] = quad["corners"][corner, axis]
@@ -134,6 +154,11 @@ def _write_vertices(
         vertex["scale"], vertex["blur"], vertex["opacity"] = quad["scale"], quad["blur"], quad["opacity"]
         vertex["shallower"] = owners.shallower[quad["symbol"]]
         vertex["cell"] = owners.cells[quad["symbol"], quad["part"]]
-        crisp = places[picture, 3] == SMOOTH and quad["crisp"] and density == pixel_ratio
+        crisp = (
+            places[picture, 3] == SMOOTH
+            and quad["crisp"]
+            and (density == pixel_ratio or quad["part"] == TEXT)
+        )
         vertex["color"] = quad["color"]
-        vertex["kind"] = (CRISP if crisp else int(places[picture, 3])) + _OWN_COLOR * (quad["color"] != NONE)
+        flags = order[1][i // 4] + _OWN_COLOR * (quad["color"] != NONE)
+        vertex["kind"] = (CRISP if crisp else int(places[picture, 3])) + flags

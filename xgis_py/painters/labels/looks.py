@@ -15,12 +15,12 @@ from xgis_py.table.column import Column
 from xgis_py.tiles.states import States
 
 _CELL_BYTES = 8
-_ONE_STROKE, _TWO_STROKES, _NO_HALO = ((1, 1),), ((0, 1), (1, 0)), ((1, 0),)
+HALO, FILL = 8, 16
+"""Strokes: bits that say what a quad draws of its picture."""
 
 
 def slots(part: str) -> tuple[Slot, ...]:
     return (
-        Slot("STROKES"),  # whether a draw has the fill, and whether the halo
         Slot("COLOR", f"{part}-color", Form.COLOR),
         Slot("OPACITY", f"{part}-opacity", hides=True),
         Slot("HALO_COLOR", f"{part}-halo-color", Form.COLOR),
@@ -36,17 +36,13 @@ class Look:
         self.layer, self.paint = layer, LayerPaint(slots(part), layer, pictures)
         self._halo, self._spacing = layer.paint[f"{part}-halo-width"], layer.layout["text-letter-spacing"]
 
-    def blocks(self, zoom: float) -> list[bytes]:
-        """One for each draw. Where a glyph's halo could cover its neighbour, all halos are drawn first."""
+    def stroke(self, zoom: float) -> int:
+        """What its quads draw first. Where a glyph's halo could cover its neighbour, all halos come first."""
         if self.paint.hidden(zoom):
-            return []
+            return 0
         width = np.inf if self._halo.per_feature else self._halo.at(zoom)
         tight = not self._spacing.per_feature and self._spacing.at(zoom) < 0
-        block, blocks = self.paint.block(zoom), []
-        for stroke in _NO_HALO if width == 0 else _TWO_STROKES if width > 1 or tight else _ONE_STROKE:
-            block[0, :2] = stroke
-            blocks.append(block.tobytes())
-        return blocks
+        return FILL if width == 0 else HALO if width > 1 or tight else HALO | FILL
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,15 +9,15 @@ from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.labels.debug import Sketch
-from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Ink, Owners, vertices_of
+from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Ink, Owners, strokes_of, vertices_of
 from xgis_py.painters.labels.looks import Look, Painting
 from xgis_py.painters.labels.placer import Placer, tiles_for
-from xgis_py.painters.labels.plan import Plan, layout_key
+from xgis_py.painters.labels.plan import Plan, plan_key
 from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.stage import Batch, Drawable, Stage
 from xgis_py.style.layer import Layer
-from xgis_py.symbols.placement.order import drawing_order
+from xgis_py.symbols.placement.order import batches_of, drawing_order
 from xgis_py.symbols.placement.seamless import Labels
 from xgis_py.symbols.records import ZOOMS, Records
 from xgis_py.symbols.stock import Stock
@@ -99,7 +99,7 @@ class LabelPainter:
                     fonts, content.base, content.fetcher, content.reporter, content.typography.fonts
                 )
                 self._shaper = (repr(fonts), content.base), shaper
-            key = (None, self._shaper[1], *map(layout_key, self.layers))
+            key = (None, self._shaper[1], *map(plan_key, self.layers))
         if not self._tiles or key is not self._plan_key or key[0] != content.images.version:
             key = (content.images.version, *key[1:])
             if not self._tiles or key != self._plan_key:
@@ -141,18 +141,25 @@ class LabelPainter:
         self, labels: Labels, ready: Mapping[TileID, LabelTile], rules: Records, camera: Camera, stock: Stock
     ) -> Iterator[Drawable]:
         symbols, _, quads = labels
-        order, batches = drawing_order(quads, symbols, rules, camera.bearing)
+        batches, firsts = batches_of(quads, symbols), np.zeros(len(self._looks), np.uint8)
+        for batch in np.bincount(batches).nonzero()[0].tolist():
+            firsts[batch] = self._looks[batch].stroke(camera.zoom)
+        rows, strokes = strokes_of(firsts[batches])
+        if not len(rows):
+            return
+        order = drawing_order(quads["symbol"][rows], batches[rows], strokes, symbols, rules, camera.bearing)
+        rows, strokes = rows[order], strokes[order]
         cells = np.concatenate([tile.cells.firsts for tile in ready.values() if tile.cells])
         owners = Owners(cells, (math.floor(camera.zoom) - symbols["rule"] % ZOOMS).astype(np.float32))
         places = self._ink.places(quads, stock.shaper.table)
-        starts = np.diff(batches, prepend=-1).nonzero()[0]
-        vertices = vertices_of(quads, order, places, owners, camera.pixel_ratio)
-        first = self._ink.add(vertices, [*starts.tolist(), len(order)])
-        drawn: dict[Layer, list[Batch]] = {}
-        for row, batch in enumerate(batches[starts].tolist(), first):
+        vertices = vertices_of(quads, (rows, strokes), places, owners, camera.pixel_ratio)
+        starts = np.diff(batches[rows], prepend=-1).nonzero()[0]
+        first = self._ink.add(vertices, [*starts.tolist(), len(rows)])
+        drawn: dict[str, list[Batch]] = {}
+        for row, batch in enumerate(batches[rows[starts]].tolist(), first):
             look = self._looks[batch]
+            block = self._stage.add_block(look.paint.block(camera.zoom).tobytes())
             spec = variant(SYMBOL_PIPELINE, VARYING=look.paint.mask)
-            for block in look.blocks(camera.zoom):
-                drawn.setdefault(look.layer, []).append(Batch(spec, self._stage.add_block(block), row, 1))
-        for layer, own in drawn.items():
-            yield Drawable(layer.id, self._stage, own, home="labels")
+            drawn.setdefault(look.layer.id, []).append(Batch(spec, block, row, 1))
+        for id, own in drawn.items():
+            yield Drawable(id, self._stage, own, home="labels")

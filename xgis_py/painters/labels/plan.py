@@ -10,7 +10,7 @@ from xgis_py.sources.source import FeatureSource, VectorSource
 from xgis_py.style.context import Context
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.layout.labels import Labeller
-from xgis_py.symbols.layout.rules import RuleBook, sort_key
+from xgis_py.symbols.layout.rules import RuleBook, layout_key, sort_key
 from xgis_py.symbols.layout.sheet import LayerLabels, Sheet
 from xgis_py.symbols.layout.wording import Translated
 from xgis_py.symbols.records import Symbols, join_symbols
@@ -28,11 +28,9 @@ _MOST_MAGNIFIED = 4
 _MOVES = tuple(f"{part}-translate{end}" for part in ("text", "icon") for end in ("", "-anchor"))
 
 
-def layout_key(layer: Layer) -> Hashable:
+def plan_key(layer: Layer) -> Hashable:
     """All that bears on where a layer's symbols are."""
-    properties = (*layer.layout.values(), *(layer.paint[name] for name in _MOVES))
-    place = layer.source, layer.source_layer, layer.minzoom, layer.maxzoom
-    return place, layer.filter and layer.filter.key, *(it.key for it in properties)
+    return layout_key(layer), *(layer.paint[name].key for name in _MOVES)
 
 
 class Plan:

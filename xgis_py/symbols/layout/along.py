@@ -42,7 +42,7 @@ def anchors_along(lines: Lines, pitches: Records, unit: float) -> Records:
     room = 2 * len(lines.labels) + 16
     while True:
         anchors = np.empty(room, ANCHOR)
-        count = _anchor(lines, course, pitches, unit, np.full(len(pitches), NONE), anchors)
+        count = _anchor(lines, course.copy(), pitches, unit, np.full(len(pitches), NONE), anchors)
         if count < room:
             return anchors[:count]
         room *= 8

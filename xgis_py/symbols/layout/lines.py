@@ -9,7 +9,9 @@ from numpy.typing import NDArray
 from xgis_py.kernel import kernel
 from xgis_py.symbols.records import NONE, indices_of, starts_of
 from xgis_py.table.arrays import Doubles, Ints, Longs
+from xgis_py.table.clip import Window, clip, touching
 from xgis_py.table.geometry import LINE, Geometry
+from xgis_py.table.survey import survey
 
 
 class Lines(NamedTuple):
@@ -19,11 +21,22 @@ class Lines(NamedTuple):
     points: Ints
     xy: Doubles
 
-    def geometry(self) -> Geometry:
-        """A feature for each line."""
-        count = len(self.labels)
+
+class Cuttable:
+    """Lines, ready to be cut to any number of tiles."""
+
+    def __init__(self, lines: Lines) -> None:
+        self.lines, count = lines, len(lines.labels)
         kinds, parts = np.full(count, LINE, np.uint8), np.arange(count + 1, dtype=np.int32)
-        return Geometry(kinds, parts, self.points, self.xy, np.zeros((count, 2)))
+        self._geometry = Geometry(kinds, parts, lines.points, lines.xy, np.zeros((count, 2)))
+        self._survey = survey(self._geometry)
+        self.nbytes = 2 * self._geometry.nbytes
+
+    def cut(self, scale: float, corner: tuple[int, int], buffer: float) -> Lines:
+        """In the units of the tile that has its corner at `corner` once the lines are scaled."""
+        window = Window(float(scale), float(corner[0]), float(corner[1]), float(buffer), rounds=True)
+        pieces = clip(self._geometry, self._survey, touching(self._survey, window), window)
+        return Lines(self.lines.labels[pieces.owners], pieces.points, pieces.xy)
 
 
 def lines_of(geometry: Geometry, features: Ints, labels: Longs) -> Lines:
@@ -43,7 +56,10 @@ def join_lines(groups: Sequence[Lines]) -> Lines:
 
 
 def merged(lines: Lines, texts: NDArray[Any]) -> Lines:
-    """`texts` has a number for each label, or NONE. As in MapLibre, only a label's first line is joined."""
+    """`texts` has a number for each label, or NONE.
+
+    As in MapLibre, only a label's first line is joined, and a label that joins another gives up the rest.
+    """
     labels, points, xy = lines
     joinable = (texts[labels] != NONE) & (np.diff(labels, prepend=NONE) != 0) & (points[1:] > points[:-1])
     rows = joinable.nonzero()[0]
@@ -55,6 +71,10 @@ def merged(lines: Lines, texts: NDArray[Any]) -> Lines:
     ends[:, rows] = places.reshape(2, -1)
     order, keepers = np.empty((2, len(labels)), np.int64)
     _chain(ends, np.full((2, 2 * len(rows)), NONE), np.full((3, len(labels)), NONE), order, keepers)
+    absorbed = np.zeros(len(texts), np.bool_)
+    absorbed[labels[order[order != keepers]]] = True
+    kept = ~absorbed[labels[keepers]]
+    order, keepers = order[kept], keepers[kept]
     leads = np.diff(keepers, prepend=NONE) != 0
     firsts = points[order] + ~leads  # a line that carries on another shares its first point
     counts = points[order + 1] - firsts

@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -18,6 +18,8 @@ class RuleBook:
 
     def __init__(self, layers: Sequence[Layer]) -> None:
         self._layers = layers
+        firsts: dict[Hashable, int] = {}
+        self._leaders = [firsts.setdefault(layout_key(layer), n) for n, layer in enumerate(layers)]
         self._fixed: dict[int, Records] = {}
         self._latest: tuple[tuple[float, float], Records, set[int]] | None = None
 
@@ -27,16 +29,24 @@ class RuleBook:
         if latest is None or latest[0] != (zoom, bearing):
             latest = self._latest = (zoom, bearing), np.zeros(len(self._layers) * ZOOMS, RULE), set()
         _, table, filled = latest
-        for number in numbers:
+        for number in {*numbers, *(self._leaders[n // ZOOMS] * ZOOMS + n % ZOOMS for n in numbers)}:
             if number not in filled:
                 layer, tile_zoom = self._layers[number // ZOOMS], number % ZOOMS
                 if number not in self._fixed:
-                    self._fixed[number] = fixed_rule(layer, tile_zoom)
+                    fixed = fixed_rule(layer, tile_zoom)
+                    fixed["leader"] = self._leaders[number // ZOOMS] * ZOOMS + tile_zoom
+                    self._fixed[number] = fixed
                 rule = self._fixed[number].view(np.uint8).copy()
                 _aim(rule.view(RULE)[0], layer, tile_zoom, max(zoom, 0), bearing)
                 table[number : number + 1].view(np.uint8)[:] = rule
                 filled.add(number)
         return table
+
+
+def layout_key(layer: Layer) -> Hashable:
+    """Layers with the same key show the same labels, as when one is the other's shadow."""
+    place = layer.source, layer.source_layer, layer.minzoom, layer.maxzoom
+    return place, layer.filter and layer.filter.key, *(it.key for it in layer.layout.values())
 
 
 def fixed_rule(layer: Layer, zoom: int) -> Records:

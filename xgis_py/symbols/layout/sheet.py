@@ -8,19 +8,17 @@ import numpy as np
 from xgis_py.geo.tile import TILE_SIZE, TileID
 from xgis_py.symbols.layout.along import ANCHOR, PITCH, anchors_along
 from xgis_py.symbols.layout.labels import Labeller
-from xgis_py.symbols.layout.lines import Lines, join_lines, lines_of, merged
+from xgis_py.symbols.layout.lines import Cuttable, Lines, join_lines, lines_of, merged
 from xgis_py.symbols.layout.spots import spots_of
 from xgis_py.symbols.records import NONE, SYMBOL, Records, Symbols, join, starts_of
 from xgis_py.symbols.stock import Supplies
 from xgis_py.symbols.text import ONE_EM
 from xgis_py.table.arrays import Doubles, Longs
-from xgis_py.table.clip import Window, clip, touching
 from xgis_py.table.features import FeatureTable
 from xgis_py.table.geometry import EXTENT
-from xgis_py.table.survey import survey
 
-_CENTRING_BUFFER = EXTENT / 32
-"""Tile units round a deeper tile in which a line still counts towards its centre."""
+_BUFFER = EXTENT / 32
+"""Tile units round a deeper tile in which its lines are still joined and measured."""
 
 
 class LayerLabels(NamedTuple):
@@ -52,19 +50,13 @@ class Sheet:
                 lines.setdefault(labeller.placement, []).append(own_lines)
         self._owners, self._spots = np.concatenate(owners), np.concatenate(spots)
 
-        self._lines = {}
+        self._lines = {placement: Cuttable(join_lines(groups)) for placement, groups in lines.items()}
         if lines:
             self._pitches = _pitches(self._labels, layers, supplies)
-        for placement, groups in lines.items():
-            joined = join_lines(groups)
-            joined = merged(joined, self._pitches["text"]) if placement == "line" else joined
-            geometry = joined.geometry()
-            self._lines[placement] = joined.labels, geometry, survey(geometry)
 
     @property
     def nbytes(self) -> int:
-        lines = sum(2 * geometry.nbytes for _, geometry, _ in self._lines.values())
-        return self._labels.nbytes + 2 * self._spots.nbytes + lines
+        return self._labels.nbytes + 2 * self._spots.nbytes + sum(it.nbytes for it in self._lines.values())
 
     def symbols(self, tile: TileID, frame: TileID) -> Symbols:
         """Those anchored in `tile`. Lines are cut to `frame`, which is that tile or an ancestor of it."""
@@ -87,20 +79,18 @@ class Sheet:
 
     def _along(self, placement: str, frame: TileID, zoom: int, first_point: int) -> tuple[Records, Doubles]:
         """Anchors on lines, and those lines, in world units."""
-        labels, geometry, found = self._lines[placement]
-        depth, centred = frame.z - self._tile.z, placement == "line-center"
+        whole, depth = self._lines[placement], frame.z - self._tile.z
         left, top = frame.x - (self._tile.x << depth), frame.y - (self._tile.y << depth)
-        buffer = (_CENTRING_BUFFER if depth else 1e9) if centred else 0.0
-        window = Window(2.0**depth, float(left * EXTENT), float(top * EXTENT), buffer, rounds=True)
-        pieces = clip(geometry, found, touching(found, window), window)
-        unit = EXTENT / TILE_SIZE / 2 ** (zoom - frame.z)
-        anchors = anchors_along(Lines(labels[pieces.owners], pieces.points, pieces.xy), self._pitches, unit)
+        lines = whole.cut(2.0**depth, (left * EXTENT, top * EXTENT), _BUFFER) if depth else whole.lines
+        if placement == "line":
+            lines = Cuttable(merged(lines, self._pitches["text"])).cut(1, (0, 0), 0)
+        anchors = anchors_along(lines, self._pitches, EXTENT / TILE_SIZE / 2 ** (zoom - frame.z))
         scale = 1 / EXTENT / 2**frame.z
         anchors["x"] = (anchors["x"] + frame.x * EXTENT) * scale
         anchors["y"] = (anchors["y"] + frame.y * EXTENT) * scale
         for field in ("first_point", "next_point", "end_point"):
             anchors[field] += first_point
-        return anchors, (pieces.xy + np.array(frame[1:]) * EXTENT) * scale
+        return anchors, (lines.xy + np.array(frame[1:]) * EXTENT) * scale
 
 
 def _inside(places: Doubles, tile: TileID) -> Longs:

@@ -1,33 +1,40 @@
 """Which symbols come first, in taking room and in being drawn."""
 
 import math
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xgis_py.symbols.records import ZOOMS, Records
-from xgis_py.table.arrays import Doubles, Longs
+from xgis_py.table.arrays import Bytes, Doubles, Ints, Longs
 
 
 def placing_order(symbols: Records, rules: Records, bearing: float) -> Longs:
     """MapLibre's: layers from the top down, then by sort key, and else as `symbols` has them."""
-    keys = [symbols["sort_key"], -(symbols["rule"] // ZOOMS)]
+    keys = [symbols["sort_key"], -(rules["leader"][symbols["rule"]] // ZOOMS)]
     by_y = rules["placed_by_y"][symbols["rule"]]
     if by_y.any():
         keys.insert(0, -_screen_y(symbols, bearing) * by_y)
     return np.lexsort(keys)
 
 
-def drawing_order(quads: Records, symbols: Records, rules: Records, bearing: float) -> tuple[Longs, Longs]:
-    """The quads, bottom first, and the batch of each of those: twice its layer's number, plus its part."""
-    owners = quads["symbol"]
-    batches = (symbols["rule"] // ZOOMS)[owners].astype(np.int64) * 2 + quads["part"]
-    keys: list[Doubles | Longs] = [batches]
-    if (rules["drawn_by_y"] | rules["drawn_by_key"]).any():
-        by_y, by_key = (rules[flag][symbols["rule"]] for flag in ("drawn_by_y", "drawn_by_key"))
-        heights = _screen_y(symbols, bearing) * by_y + np.where(by_key, symbols["sort_key"], 0)
-        keys = [(-symbols["feature"] * by_y)[owners], heights[owners], batches]
-    order = np.lexsort(keys)
-    return order, batches[order]
+def batches_of(quads: Records, symbols: Records) -> Longs:
+    """For each quad, twice its layer's number, plus its part."""
+    return np.asarray((symbols["rule"] // ZOOMS)[quads["symbol"]].astype(np.int64) * 2 + quads["part"])
+
+
+def drawing_order(
+    owners: Ints, batches: Longs, strokes: Bytes, symbols: Records, rules: Records, bearing: float
+) -> Longs:
+    """Bottom first. The first three have an entry for each thing drawn: its symbol, batch and stroke."""
+    keys: list[NDArray[Any]] = [strokes, batches]
+    by_y, by_key = (rules[flag][symbols["rule"]] for flag in ("drawn_by_y", "drawn_by_key"))
+    if by_key.any():
+        keys.insert(1, np.where(by_key, symbols["sort_key"], 0)[owners])
+    if by_y.any():
+        keys = [(-symbols["feature"] * by_y)[owners], (_screen_y(symbols, bearing) * by_y)[owners], *keys]
+    return np.lexsort(keys)
 
 
 def _screen_y(symbols: Records, bearing: float) -> Doubles:

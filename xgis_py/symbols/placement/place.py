@@ -16,6 +16,7 @@ from xgis_py.symbols.stock import Supplies
 from xgis_py.symbols.text.shapes import ONE_EM
 from xgis_py.table.arrays import Longs
 
+_MIXER = 0x5851F42D4C957F2D
 _SMALLEST = 0.6
 """Labels that distance shrinks to less than this are left out."""
 
@@ -73,7 +74,7 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
     text_plane, icon_plane = desk.planes[TEXT], desk.planes[ICON]
     for index in order:
         symbol, ground, verdict = symbols[index], lens.grounds[index], verdicts[index]
-        rule = rules[symbol["rule"]]
+        rule, group = rules[rules[symbol["rule"]]["leader"]], _group(symbol, rules[symbol["rule"]])
         if not (rule["shown"] and ground["w"] > 0):
             continue
         if count + MOST_CIRCLES + 2 > len(shapes):
@@ -98,12 +99,12 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
         if symbol["block"] != NONE and text_rule["follows"]:
             end = _string_circles(symbol, text_rule, supplies, lens, index, desk, shapes, first)
             for i in range(first, end):
-                shapes[i]["overlap"], shapes[i]["group"] = text_rule["overlap"], index
+                shapes[i]["overlap"], shapes[i]["group"] = text_rule["overlap"], group
                 has_text |= in_view(shapes[i], view)
             has_text = has_text and not collides(grid, first, end)
         elif symbol["block"] != NONE:
             end = first + 1
-            text_shape["group"] = icon_shape["group"] = index
+            text_shape["group"] = icon_shape["group"] = group
             writings = 1 if symbol["column"] == NONE or rule["one_writing"] else 2
             choices = symbol["end_choice"] - symbol["first_choice"] if varies else 1
             # Variable anchors are all tried without overlap before any is tried with it.
@@ -137,7 +138,7 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
         if symbol["image"] != NONE:
             shift = verdict["shift"] if fitted else 0j
             _set_icon(icon_shape, symbol, rule, supplies, icon_plane, verdict["vertical"], shift, scale)
-            icon_shape["overlap"], icon_shape["group"] = icon_rule["overlap"], index
+            icon_shape["overlap"], icon_shape["group"] = icon_rule["overlap"], group
             has_icon = in_view(icon_shape, view) and not collides(grid, count, first)
 
         near = nearness >= _SMALLEST
@@ -161,6 +162,13 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
                     insert(grid, count)
                 count += 1
     return count
+
+
+@subkernel
+def _group(symbol: Any, rule: Any) -> int:
+    """A hash that a symbol shares with its twins in layers of the same layout, and with no other."""
+    place = int(symbol["x"] * 2.0**48) * _MIXER + int(symbol["y"] * 2.0**48)
+    return int((place * _MIXER + symbol["feature"]) * _MIXER + rule["leader"])
 
 
 @subkernel

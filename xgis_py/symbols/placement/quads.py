@@ -67,7 +67,8 @@ def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Rec
         block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
         origin, heading = 0j, 1 + 0j
         if is_text or is_fitted(symbol, rule):
-            origin = verdict["shift"] * (_size(symbol["text"], rule["text"]) / ONE_EM * nearness)
+            near = 0.5 + 0.5 * view["distance"] / ground["w"] if part_rule["pitches"] else nearness
+            origin = verdict["shift"] * (_size(symbol["text"], rule["text"]) / ONE_EM * near)
             heading = 1j if verdict["vertical"] else heading
         offset, turn = (
             complex(part["dx"], part["dy"]),

@@ -19,7 +19,7 @@ from xgis_py.symbols.placement.lens import over_square
 from xgis_py.symbols.placement.order import placing_order
 from xgis_py.symbols.placement.place import Scene, combine, place
 from xgis_py.symbols.placement.quads import QUAD, build_quads
-from xgis_py.symbols.records import ICON, SYMBOL, TEXT, ZOOMS, Records, Symbols, join, starts_of
+from xgis_py.symbols.records import ICON, SYMBOL, TEXT, Records, Symbols, join, starts_of
 from xgis_py.symbols.stock import Supplies
 from xgis_py.table.arrays import Bools, Doubles, Longs
 
@@ -103,7 +103,7 @@ class Window:
             shapes[field] += corners[shapes["group"], axis]
         # Data lists what matters first. Between equals, the tile decides, alike in every copy of the world.
         ties = np.array([hash(tile.wrapped()) for tile in tiles])[owners]
-        keys = ties, symbols["feature"], symbols["sort_key"], -(symbols["rule"] // ZOOMS)
+        keys = ties, symbols["feature"], symbols["sort_key"], -rules["leader"][symbols["rule"]]
         order = np.lexsort([key[shapes["symbol"]] for key in keys])
         room, area = 8 * len(shapes) + 1, (-REACH, -REACH, *(self._size + REACH))
         while True:
