@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
 
+from xgis_py.api.adding import Adding
 from xgis_py.api.animation import Animation
 from xgis_py.api.events import Events
 from xgis_py.api.features import Features
-from xgis_py.api.overlaying import Overlaying
 from xgis_py.api.passes import Passes
 from xgis_py.api.picking import Picking
 from xgis_py.api.showing import Showing
-from xgis_py.api.styling import Styling
 from xgis_py.api.tiling import Tiling
 from xgis_py.errors import Reporter, XgisError
 from xgis_py.geo import framing
@@ -20,7 +19,7 @@ from xgis_py.symbols.typography import Fonts
 from xgis_py.tiles.content import Content, StyleLike
 
 
-class Map(Overlaying, Styling, Features, Picking, Passes, Animation, Events, Showing, Tiling):
+class Map(Adding, Features, Picking, Passes, Animation, Events, Showing, Tiling):
     """A MapLibre style and a camera on it. Any thread may call it. Close it, or use it in a `with` block.
 
     Args:

@@ -1,6 +1,7 @@
 """GeoJSON markers, paths and areas above everything else, styled by their own properties."""
 
 import itertools
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -70,25 +71,35 @@ class Overlaying(Styling):
     def remove_overlay(self, id: str) -> None:
         if id not in self.overlays:
             raise StyleError(f"there is no overlay {id!r}")
-        style = self._content.style
-        for layer in style.layers:
-            if layer.source == id:
-                style.remove_layer(layer.id)
-        self.remove_source(id)
+        self._remove_with_layers(id)
         del self._footprints[id]
 
     @guarded
     def fit_overlays(self, padding: framing.PaddingLike | None = None, max_zoom: float | None = None) -> None:
         """Show all overlays from straight above, with `padding` pixels clear, or more if markers need it."""
-        margins = framing.to_padding(_MARGIN * min(self._camera.size) if padding is None else padding)
-        zooms = (_HOUSE_ZOOM, self._point_zoom()) if max_zoom is None else (max_zoom, max_zoom)
-        footprints = [self._footprints[id] for id in self.overlays]
-        self._camera = fitted_to(self._camera, footprints, margins, *zooms)
+        self._fit({id: self._footprints[id] for id in self.overlays}, padding, max_zoom)
         self._camera_is_users = True
 
-    def _point_zoom(self) -> float:
+    def _fit(
+        self,
+        footprints: Mapping[str, Footprint],
+        padding: framing.PaddingLike | None = None,
+        max_zoom: float | None = None,
+    ) -> None:
+        margins = framing.to_padding(_MARGIN * min(self._camera.size) if padding is None else padding)
+        zooms = (_HOUSE_ZOOM, self._point_zoom(footprints)) if max_zoom is None else (max_zoom, max_zoom)
+        self._camera = fitted_to(self._camera, list(footprints.values()), margins, *zooms)
+
+    def _remove_with_layers(self, source: str) -> None:
+        style = self._content.style
+        for layer in style.layers:
+            if layer.source == source:
+                style.remove_layer(layer.id)
+        self.remove_source(source)
+
+    def _point_zoom(self, fitted: Iterable[str]) -> float:
         """Streets round a lone place, unless the map's data stops long before that."""
         names = {it.source for it in self._content.style.layers if it.source and it.visible}
-        sources = [self._content.source(name) for name in names - self._footprints.keys()]
+        sources = [self._content.source(name) for name in names.difference(fitted)]
         deepest = [it.maxzoom + 1 for it in sources if isinstance(it, TiledSource)]
         return min(max(deepest, default=_STREET_ZOOM), _STREET_ZOOM)

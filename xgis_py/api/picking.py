@@ -1,5 +1,6 @@
 """Finding the features that are drawn at a place."""
 
+import contextlib
 import itertools
 from collections.abc import Iterable
 from functools import cached_property
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from xgis_py.api.base import MapBase, guarded
 from xgis_py.errors import StyleError, XgisError
+from xgis_py.live import foreground
 from xgis_py.picking.hits import Hits, context_of, in_order
 from xgis_py.picking.picker import Picker
 from xgis_py.picking.report import Feature, report
@@ -41,12 +43,15 @@ class Picking(MapBase):
         if limit is not None and not (isinstance(limit, int | np.integer) and limit >= 0):
             raise XgisError(f"limit must be a whole number, 0 or more, not {limit!r}")
         camera, shown = self._camera, self._shown_layers(layers)
-        sight = Sight(camera, _box([(0, 0), camera.size] if geometry is None else geometry))
-        found: Iterable[Hits] = self._picker.search(sight, shown)
-        if filter is not None:
-            keep = self._content.style.read_filter(filter, "filter")
-            found = [_passing(hits, keep, camera.zoom // 1) for hits in found] if keep else ()
-        return report(itertools.islice(in_order(found, shown), limit), self._content, camera.zoom)
+        box = _box([(0, 0), camera.size] if geometry is None else geometry)
+        keep = None if filter is None else self._content.style.read_filter(filter, "filter")
+        if filter is not None and keep is None:
+            return []
+        with foreground() if self._view else contextlib.nullcontext():
+            found = [*self._picker.search(Sight(camera, box), shown)]
+            if keep:
+                found = [_passing(hits, keep, camera.zoom // 1) for hits in found]
+            return report(itertools.islice(in_order(found, shown), limit), self._content, camera.zoom)
 
     @cached_property
     def _picker(self) -> Picker:

@@ -39,16 +39,12 @@ def fitted_to(
     boxes = np.concatenate([np.empty((0, 4)), *(it.boxes for it in footprints)])
     if not len(boxes):
         raise XgisError("there is no overlay with any coordinates to fit the view to")
-    (west, east), north, south = (
-        _shortest_span(boxes[:, 0], boxes[:, 2]),
-        boxes[:, 1].min(),
-        boxes[:, 3].max(),
-    )
+    west, north, east, south = _box_round(boxes)
     room = np.maximum(padding, np.max([it.room for it in footprints], axis=0) + _CLEARANCE)
     # In a small picture, the margins give way.
     free = np.subtract(camera.size[::-1], np.add(camera.padding[:2], camera.padding[2:]))
     room *= np.tile(np.clip(0.9 * free / (room[:2] + room[2:]), 0, 1), 2)
-    fit = framing.fitted(camera, to_lonlat([(west, south), (east, north)]).ravel().tolist(), room.tolist())
+    fit = framing.fitted(camera, bounds_of(boxes), room.tolist())
     zoom = point_zoom if (west, north) == (east, south) else min(fit.zoom, max_zoom)
     # The margins move the centre off the middle by the same pixels at any zoom.
     middle = np.array([west + east, north + south]) / 2
@@ -57,6 +53,17 @@ def fitted_to(
     fit = framing.moved(fit, center=to_lonlat(center), zoom=zoom)
     inside = framing.within_world(fit)
     return inside if inside.zoom == zoom and not fit.bearing and 0.02 < north <= south < 0.98 else fit
+
+
+def bounds_of(boxes: Doubles) -> list[float]:
+    """West, south, east and north in degrees, the short way round the world. East may be past 180."""
+    west, north, east, south = _box_round(boxes)
+    return list(to_lonlat([(west, south), (east, north)]).ravel().tolist())
+
+
+def _box_round(boxes: Doubles) -> tuple[float, float, float, float]:
+    west, east = _shortest_span(boxes[:, 0], boxes[:, 2])
+    return west, boxes[:, 1].min(), east, boxes[:, 3].max()
 
 
 def _shortest_span(wests: Doubles, easts: Doubles) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Views of features' ids and properties."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,22 +41,21 @@ class Rows:
 def promote(attributes: Attributes, promote_id: PromoteId, layer: str) -> Attributes:
     """`attributes`, with ids taken from a property if `promote_id` names one for this layer."""
     name = promote_id.get(layer) if isinstance(promote_id, Mapping) else promote_id
-    return _Promoted(attributes, name) if name else attributes
+    return _Renamed(attributes, lambda: _as_ids(attributes.column(name))) if name else attributes
 
 
-class _Promoted:
-    def __init__(self, attributes: Attributes, name: str) -> None:
-        self._attributes, self._name = attributes, name
+def numbered(attributes: Attributes, count: int) -> Attributes:
+    """`attributes`, with each feature's place as its id."""
+    return _Renamed(attributes, lambda: Column(np.arange(count, dtype=np.float64)))
+
+
+class _Renamed:
+    def __init__(self, attributes: Attributes, make_ids: Callable[[], Column]) -> None:
+        self._attributes, self._make_ids = attributes, make_ids
         self._ids: Column | None = None
 
     def ids(self) -> Column:
-        if self._ids is None:
-            ids = self.column(self._name)
-            if ids.values.dtype != np.float64:
-                ids = column_of([_as_id(value) for value in ids.objects()], ids.codes)
-            elif ids.has_gaps:
-                ids = Column(ids.values, ids.codes, ABSENT)
-            self._ids = ids
+        self._ids = self._ids or self._make_ids()
         return self._ids
 
     def column(self, name: str) -> Column:
@@ -64,6 +63,12 @@ class _Promoted:
 
     def row(self, feature: int) -> Mapping[str, Any]:
         return self._attributes.row(feature)
+
+
+def _as_ids(column: Column) -> Column:
+    if column.values.dtype != np.float64:
+        return column_of([_as_id(value) for value in column.objects()], column.codes)
+    return Column(column.values, column.codes, ABSENT) if column.has_gaps else column
 
 
 def _as_id(value: Any) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 
 from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.limits import GEOJSON_BYTES, SOURCE_ZOOM
+from xgis_py.sources.attributes import numbered
 from xgis_py.sources.datasets.capture import capture
 from xgis_py.sources.datasets.dataset import Dataset, Snapshot
 from xgis_py.sources.datasets.shapes import GIS_SUFFIXES, read_file
@@ -64,7 +65,8 @@ def load_features(
     data = fetch_features(data, fetcher, base)
     if isinstance(data, Snapshot):
         return read_geojson(data.text, data.name, reporter, generate_ids)
-    return data.geometry, data.fields.numbered() if generate_ids else data.fields
+    geometry, attributes = data.geometry, data.attributes
+    return geometry, numbered(attributes, len(geometry.kinds)) if generate_ids else attributes
 
 
 def fetch_features(data: object, fetcher: Fetcher, base: str | None) -> Dataset | Snapshot:

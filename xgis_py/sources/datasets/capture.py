@@ -6,6 +6,7 @@ Other libraries' objects are told by their shape, so none is imported unless the
 import os
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,13 +20,13 @@ from xgis_py.sources.geojson.read import encode_geojson
 
 
 def capture(data: Any) -> Dataset | Snapshot | str:
-    """A path or URL stays as it is, to be read when it is first drawn."""
+    """A file is read when first drawn. A Path starts from the working folder, text from the style's."""
     if isinstance(data, Dataset | Snapshot | str):
         return data
     if isinstance(data, bytes):
         return Snapshot(data)
     if isinstance(data, os.PathLike):
-        return os.fsdecode(data)
+        return str(Path(data).absolute())
     if _is_from("pandas", "DataFrame", data):
         return _read_frame(data)
     if _is_from("pandas", "Series", data):

@@ -7,10 +7,13 @@ import msgspec
 import numpy as np
 
 from xgis_py.errors import SourceError
+from xgis_py.sources.attributes import numbered
 from xgis_py.sources.datasets.fields import Fields
 from xgis_py.sources.fetch import as_utf8
 from xgis_py.sources.geojson.write import write_features
 from xgis_py.table.arrays import Doubles
+from xgis_py.table.column import ABSENT
+from xgis_py.table.features import Attributes
 from xgis_py.table.geometry import Geometry
 
 
@@ -19,14 +22,22 @@ class Dataset:
     """`geometry` is in world units, with its rings wound. It never changes, so maps may share it."""
 
     geometry: Geometry
-    fields: Fields
+    attributes: Attributes
+
+    @classmethod
+    def with_ids(cls, geometry: Geometry, attributes: Attributes) -> "Dataset":
+        """Features are numbered if none has an id."""
+        ids = attributes.ids().values
+        lacks_ids = ids.dtype == object and all(id is ABSENT for id in ids)
+        return cls(geometry, numbered(attributes, len(geometry.kinds)) if lacks_ids else attributes)
 
     @property
     def __geo_interface__(self) -> dict[str, Any]:
         """GeoJSON that draws the same picture."""
         rows = np.arange(len(self.geometry.kinds), dtype=np.int32)
-        features = write_features(self.geometry, self.fields.for_export(), rows)
-        for feature in features:
+        own = self.attributes
+        features = write_features(self.geometry, own.for_export() if isinstance(own, Fields) else own, rows)
+        for feature in features if isinstance(own, Fields) else ():
             feature["properties"] = {key: it for key, it in feature["properties"].items() if it is not None}
         return {"type": "FeatureCollection", "features": features}
 

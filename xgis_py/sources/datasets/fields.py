@@ -126,9 +126,6 @@ class Fields:
         ids = self._ids.take(rows) if self._ids else Field(rows)
         return Fields({name: field.take(rows) for name, field in self.named.items()}, len(rows), ids)
 
-    def numbered(self) -> "Fields":
-        return Fields(self.named, self._count)
-
     def for_export(self) -> "Fields":
         """With the seconds of dates as columns of their own."""
         seconds = {name + SECONDS: field.seconds() for name, field in self.named.items() if field.unit}
