@@ -11,6 +11,7 @@ from xgis_py.errors import XgisError
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.framing import Bounds, PaddingLike
+from xgis_py.geo.georeference import Extent, crs_of, extent_of, georeference
 from xgis_py.table.arrays import Doubles
 
 
@@ -24,6 +25,21 @@ class Viewing(MapBase):
     def bounds(self) -> Bounds:
         """West, south, east and north of what is in view. Longitudes run past 180 rather than wrap."""
         return framing.visible_bounds(self._camera)
+
+    @property
+    def crs(self) -> str:
+        """The coordinate system of `extent` and `transform`, in a form that pyproj and GDAL read."""
+        return crs_of(self._camera)
+
+    @property
+    def extent(self) -> Extent:
+        """The picture's left, right, bottom and top in `crs`. A turned or pitched picture has none."""
+        return extent_of(self._camera)
+
+    @property
+    def transform(self) -> tuple[float, ...]:
+        """rasterio's (a, b, c, d, e, f): x = a * column + b * row + c, and y likewise. Not when pitched."""
+        return tuple(georeference(self._camera).matrix.ravel().tolist())
 
     @guarded
     def jump_to(

@@ -6,7 +6,7 @@ zoom, so float32 holds them without jitter. *Screen* pixels are logical, from th
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -31,6 +31,15 @@ class Padding(NamedTuple):
     left: float = 0
 
 
+class Piece(NamedTuple):
+    """A rectangle of a larger picture, in its device pixels. It may reach past that picture's edges."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
 @dataclass(frozen=True)
 class Camera:
     """A view of the map. Angles are in degrees, and `size` in logical pixels."""
@@ -48,6 +57,34 @@ class Camera:
     """False looks straight down from infinitely far, so that tall things line up from tile to tile."""
     seamless: bool = False
     """The picture is cut into tiles, so nothing in it may depend on where its edges are."""
+    piece_of: tuple[tuple[float, float], Piece] | None = None
+    """Set by `cut`: the whole picture's `size`, and where in it this one lies."""
+
+    def cut(self, piece: Piece) -> "Camera":
+        """The camera that shows just `piece` of the whole picture, from the same eye.
+
+        Its `size`, `pixels`, `center_shift` and screen are the piece's. What shapes the view is `whole`'s.
+        """
+        (width, height), (columns, rows) = self.whole.size, self.whole.pixels
+        size = piece.width * width / columns, piece.height * height / rows
+        return replace(self, size=size, piece_of=((width, height), piece))
+
+    @property
+    def whole(self) -> "Camera":
+        """The camera that this one is a piece of, or else itself."""
+        return self._uncut or self
+
+    @cached_property
+    def _uncut(self) -> "Camera | None":
+        return self.piece_of and replace(self, size=self.piece_of[0], piece_of=None)
+
+    @cached_property
+    def origin(self) -> tuple[float, float]:
+        """The top left corner, in the whole picture's screen pixels."""
+        if not self.piece_of:
+            return 0, 0
+        piece = self.piece_of[1]
+        return piece.left * self.size[0] / piece.width, piece.top * self.size[1] / piece.height
 
     def project(self, lonlat: ArrayLike) -> Doubles:
         """(..., 2) degrees to screen pixels. NaN for a place behind the camera."""
@@ -62,6 +99,8 @@ class Camera:
     @cached_property
     def pixels(self) -> tuple[int, int]:
         """The picture's width and height in device pixels."""
+        if self.piece_of:
+            return self.piece_of[1][2:]
         width, height = (max(1, int(side * self.pixel_ratio + 1e-6)) for side in self.size)
         return width, height
 
@@ -82,7 +121,7 @@ class Camera:
     @cached_property
     def distance(self) -> float:
         """From the eye to the centre, in ground pixels. It is also the clip-space w there."""
-        return self.size[1] / 2 / math.tan(math.radians(self.fov) / 2)
+        return self.whole.size[1] / 2 / math.tan(math.radians(self.fov) / 2)
 
     @cached_property
     def eye(self) -> tuple[float, float, float]:
@@ -93,7 +132,11 @@ class Camera:
 
     @cached_property
     def center_shift(self) -> tuple[float, float]:
-        """How far padding moves the centre from the middle of the screen."""
+        """How far the centre lies from the middle of the screen, through padding or in a piece."""
+        if self.piece_of:
+            center = np.divide(self.whole.size, 2) + self.whole.center_shift
+            x, y = (center - self.origin - np.divide(self.size, 2)).tolist()
+            return x, y
         top, right, bottom, left = self.padding
         (width, height), x, y = self.size, (left - right) / 2, (top - bottom) / 2
         return min(max(x, -width / 2), width / 2), min(max(y, -height / 2), height / 2)
@@ -101,7 +144,7 @@ class Camera:
     @cached_property
     def upright_fov(self) -> float:
         """The angle that the view spans from its lowest to its highest corner, in radians."""
-        roll, (width, height) = math.radians(self.roll), self.size
+        roll, (width, height) = math.radians(self.roll), self.whole.size
         return math.radians(self.fov) * (abs(math.cos(roll)) + abs(math.sin(roll)) * width / height)
 
     @cached_property
@@ -113,7 +156,7 @@ class Camera:
     @cached_property
     def depth_range(self) -> tuple[float, float]:
         """The near and far planes. The far one lies just past the top of the view, or at the horizon."""
-        height, shift = self.size[1], self.center_shift[1]
+        height, shift = self.whole.size[1], self.whole.center_shift[1]
         pitch = min(math.radians(self.pitch), HORIZON)
         to_horizon = math.atan(self.horizon / self.distance)
         least = math.pi / 2 - HORIZON

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from xgis_py.geo.camera import HORIZON, Camera
+from xgis_py.geo.camera import HORIZON, Camera, Piece
 from xgis_py.geo.tile import TILE_SIZE, TileID
 
 Point = tuple[float, float]
@@ -28,6 +28,7 @@ def cover(
     that shows them closest to that size. Steep views use shallower tiles further away. For `tall` things,
     the ground beneath the view counts too.
     """
+    camera = _widened(camera, margin)
     corners = footprint_of_air(camera) if tall else footprint(camera)
     if not corners:
         return ()
@@ -65,7 +66,7 @@ def cover(
 @lru_cache(8)
 def footprint(camera: Camera) -> tuple[Point, ...]:
     """The corners of the ground that is in view, in ground pixels, clockwise. Empty if there is none."""
-    reach = max((_COPIES + 0.5) * camera.world_size, *camera.size)
+    reach = max((_COPIES + 0.5) * camera.world_size, *camera.whole.size)
     corners = ((-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach))
     x, y, z, w = camera.ground_to_clip[:, (0, 1, 3)]
     return clipped(corners, np.array([w + x, w - x, w + y, w - y, z, w - z]).tolist())
@@ -119,6 +120,15 @@ def world_fills_view(camera: Camera) -> bool:
     south = y / w + camera.world_center[1] * camera.world_size
     inside = (south > -_SLIVER) & (south < camera.world_size + _SLIVER) & (depth[0] <= depth[1])
     return bool(inside.all())
+
+
+def _widened(camera: Camera, margin: float) -> Camera:
+    """A pitched piece's border must not cut what stands upright beyond it, which is largest near the eye."""
+    if not (camera.piece_of and camera.pitch and margin):
+        return camera
+    largest = 1 + math.tan(min(math.radians(camera.pitch), HORIZON)) * math.tan(math.radians(camera.fov) / 2)
+    (left, top, width, height), more = camera.piece_of[1], math.ceil(margin * largest * camera.pixel_ratio)
+    return camera.cut(Piece(left - more, top - more, width + 2 * more, height + 2 * more))
 
 
 def _overlap_test(corners: tuple[Point, ...], margin: float) -> Callable[[float, float, float], bool]:

@@ -26,7 +26,7 @@ def clearing_color(layers: Sequence[Layer], camera: Camera) -> Color | None:
     """The colour that can stand in for the first of the visible `layers`, if clearing to one can."""
     if not layers or layers[0].type != "background" or layers[0].paint["background-pattern"].is_set:
         return None
-    if not world_fills_view(camera):
+    if not world_fills_view(camera.whole):
         return None
     opacity = layers[0].paint["background-opacity"].at(camera.zoom)
     red, green, blue, alpha = (part * opacity for part in layers[0].paint["background-color"].at(camera.zoom))

@@ -70,7 +70,7 @@ def snapped(camera: Camera) -> Camera:
     """The camera moved by under a pixel, so that the texels of pictures placed for it stay crisp."""
     if camera.seamless:
         return camera
-    odd_x, odd_y = (side % 2 / 2 for side in camera.size)
+    odd_x, odd_y = (side % 2 / 2 for side in camera.whole.size)
     cos, sin = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
     center = np.multiply(camera.world_center, camera.world_size)
     shift = center - np.floor(center + 0.5) + (cos * odd_x - sin * odd_y, cos * odd_y - sin * odd_x)
