@@ -1,9 +1,7 @@
 """A map that draws a pyramid's tiles, and the recipe from which any process can open the same one."""
 
 import hashlib
-import inspect
 import math
-import numbers
 import os
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -21,7 +19,7 @@ from xgis_py.sources.urls import resolve, split_archive
 from xgis_py.tiles.content import StyleLike
 
 _SAMPLE_BYTES = 4 << 20
-_NOT_IN_THE_PICTURE = ("base_url", "attribution")
+_UNHASHED = ("pixel_ratio", "samples", "base_url", "attribution")
 
 
 class Recipe(NamedTuple):
@@ -39,7 +37,8 @@ class Press(Map):
     def __init__(self, recipe: Recipe) -> None:
         # Carrying on past an error would write a tile with something missing.
         super().__init__(recipe.style, on_error="raise", **recipe.options)
-        self._recipe = recipe
+        fonts = [str(file.absolute()) for file in self._content.typography.fonts]
+        self._recipe = recipe._replace(options={**recipe.options, "fonts": fonts})
         self.reporter, self.fetcher = self._content.reporter, self._content.fetcher
         self.name = self._content.style.root("name")
         zooms = [max(zoom + math.log2(recipe.tile_size / TILE_SIZE), 0) for zoom in recipe.zooms]
@@ -62,14 +61,13 @@ class Press(Map):
         tiled = (source for source in self._sources.values() if isinstance(source, TiledSource))
         return " | ".join(dict.fromkeys(source.attribution for source in tiled if source.attribution))
 
-    def changed_options(self) -> dict[str, Any]:
-        """Those that are not `Map`'s default. They are published, so all but numbers are hashed."""
-        defaults = inspect.signature(Map).parameters
-        return {
-            name: float(value) if isinstance(value, numbers.Real) else _digest(value).hexdigest()[:32]
-            for name, value in self._recipe.options.items()
-            if name not in _NOT_IN_THE_PICTURE and value != defaults[name].default
+    def option_marks(self) -> dict[str, Any]:
+        """The options that show in tiles. They are published, so what may be a private path is hashed."""
+        others = {
+            name: value for name, value in self._recipe.options.items() if name not in _UNHASHED and value
         }
+        hashed = {name: _digest(value).hexdigest()[:32] for name, value in others.items()}
+        return {"pixel_ratio": self.camera.pixel_ratio, "samples": self.samples} | hashed
 
     def fingerprint(self) -> str:
         """A hash of the style and of the local files that its sources name, wherever they now lie."""

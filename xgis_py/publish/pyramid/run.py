@@ -141,7 +141,7 @@ def _metadata(press: Press, recipe: Recipe, region: Region) -> dict[str, Any]:
         "bounds": list(bounds),
         "center": [*center, recipe.zooms[0]],
         "attribution": press.credits(),
-        "xgis": {"settings": settings | press.changed_options()},
+        "xgis": {"settings": settings | press.option_marks()},
     }
 
 
