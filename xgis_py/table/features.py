@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from xgis_py.geo.tile import TileID
+from xgis_py.table.arrays import Ints
 from xgis_py.table.column import Column
 from xgis_py.table.geometry import Geometry
 from xgis_py.table.survey import Survey, survey
@@ -22,6 +23,13 @@ class Attributes(Protocol):
 
     def row(self, feature: int) -> Mapping[str, Any]:
         """All properties of one feature."""
+
+
+@runtime_checkable
+class Selective(Protocol):
+    """Attributes that can decode a property for some features alone."""
+
+    def column_at(self, name: str, rows: Ints) -> Column: ...
 
 
 @dataclass(frozen=True, eq=False)

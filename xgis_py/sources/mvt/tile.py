@@ -12,7 +12,7 @@ from xgis_py.limits import TILE_LAYERS
 from xgis_py.sources.attributes import PromoteId, column_of, promote
 from xgis_py.sources.mvt import decode
 from xgis_py.sources.mvt.protobuf import read_varints
-from xgis_py.table.arrays import Doubles, Longs
+from xgis_py.table.arrays import Doubles, Ints, Longs
 from xgis_py.table.column import ABSENT, Column
 from xgis_py.table.features import FeatureTable, TileLayers
 from xgis_py.table.geometry import EXTENT, Geometry, shrink
@@ -96,8 +96,12 @@ class _Layer:
 
     def column(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns.setdefault(name, self._read_column(name))
+            self._columns.setdefault(name, self._read_column(name, self._index))
         return self._columns[name]
+
+    def column_at(self, name: str, rows: Ints) -> Column:
+        known = self._columns.get(name)
+        return known.take(rows) if known else self._read_column(name, self._index.take(rows, 0))
 
     def row(self, feature: int) -> Mapping[str, Any]:
         start, end = self._index[feature, decode.TAGS : decode.TAGS + 2]
@@ -124,13 +128,13 @@ class _Layer:
         ids[missing] = ABSENT
         return Column(ids)
 
-    def _read_column(self, name: str) -> Column:
-        if name not in self._keys or not len(self._index):
+    def _read_column(self, name: str, index: Ints) -> Column:
+        if name not in self._keys or not len(index):
             return Column(np.array([ABSENT]))
         wanted = np.array([key == name for key in self._keys], np.uint8)
         slots = np.zeros(len(self._value_spans) + 1, np.int32)
-        codes, used = np.empty(len(self._index), np.int32), np.empty(len(slots), np.int64)
-        count = decode.find_property(self._bytes, self._index, wanted, slots, codes, used)
+        codes, used = np.empty(len(index), np.int32), np.empty(len(slots), np.int64)
+        count = decode.find_property(self._bytes, index, wanted, slots, codes, used)
         self._check(count >= 0)
         numeric, numbers, raw = self._read_values(used[:count])
         if numeric == count:
@@ -145,7 +149,7 @@ class _Layer:
 
     def _objects(self, numbers: Doubles, raw: Longs) -> list[Any]:
         values: list[Any] = numbers.tolist()
-        for row, (kind, value, end) in enumerate(raw.tolist()):
+        for row, (kind, value, end) in enumerate(zip(*raw.T.tolist(), strict=True)):
             if kind == decode.STRING:
                 values[row] = _text(self._data, value, end)
             elif kind == decode.BOOL:
