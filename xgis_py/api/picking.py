@@ -12,10 +12,12 @@ from numpy.typing import ArrayLike
 from xgis_py.api.base import MapBase, guarded
 from xgis_py.errors import StyleError, XgisError
 from xgis_py.live import foreground
+from xgis_py.painters.labels.painter import Placed
 from xgis_py.picking.hits import Hits, context_of, in_order
 from xgis_py.picking.picker import Picker
 from xgis_py.picking.report import Feature, report
 from xgis_py.picking.sight import Sight
+from xgis_py.picking.symbols import search_symbols
 from xgis_py.style.checks.problems import suggestion
 from xgis_py.style.layer import Layer
 from xgis_py.style.property import Filter
@@ -48,7 +50,10 @@ class Picking(MapBase):
         if filter is not None and keep is None:
             return []
         with foreground() if self._view else contextlib.nullcontext():
-            found = [*self._picker.search(Sight(camera, box), shown)]
+            sight = Sight(camera, box)
+            found = list(self._picker.search(sight, shown))
+            if any(layer.type == "symbol" for layer in shown) and (placed := self._placed_labels()):
+                found += search_symbols(placed, sight, shown, self._content)
             if keep:
                 found = [_passing(hits, keep, camera.zoom // 1) for hits in found]
             return report(itertools.islice(in_order(found, shown), limit), self._content, camera.zoom)
@@ -56,6 +61,12 @@ class Picking(MapBase):
     @cached_property
     def _picker(self) -> Picker:
         return Picker(self._content)
+
+    def _placed_labels(self) -> Placed | None:
+        """A view's are those on screen. Otherwise a frame is drawn, unless the last one was of this scene."""
+        if not self._view and not self._renderer.labels.has_placed_for(self._camera):
+            self._renderer.draw(self._camera)
+        return self._renderer.labels.placed
 
     def _shown_layers(self, ids: Iterable[str] | str | None) -> list[Layer]:
         layers, zoom = self._content.style.layers, max(self._camera.zoom, 0)

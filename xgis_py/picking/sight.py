@@ -32,7 +32,7 @@ class Sight:
     """`box` is in screen pixels. A point is a box with no size. Results have w = 1 at the view's centre."""
 
     def __init__(self, camera: Camera, box: Box) -> None:
-        self.camera = camera
+        self.camera, self.box = camera, box
         left, top, right, bottom = box
         x, y, w = camera.ground_to_screen
         if (left, top) == (right, bottom):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,14 +29,24 @@ from xgis_py.tiles.jobs import Jobs
 _STOCK_BYTES = 48 << 20
 
 
+class Placed(NamedTuple):
+    """The labels of one frame. A symbol's `rule`, over ZOOMS, is its place in `layers`."""
+
+    labels: Labels
+    layers: Sequence[Layer]
+    rules: Records
+    tiles: Mapping[TileID, LabelTile]
+    """Whose symbols they are, in order."""
+
+
 class LabelPainter:
     types = ("symbol",)
 
     def __init__(self, stage: Stage, content: Content, pictures: Pictures) -> None:
         self.debug: str | None = None
         """The debug view of the frame to come."""
-        self.labels: Labels | None = None
-        """Those of the latest frame. A symbol's `rule`, over ZOOMS, is its place in `layers`."""
+        self.placed: Placed | None = None
+        """What the latest frame placed."""
         self.layers: Sequence[Layer] = ()
         self._stage, self._content, self._pictures = stage, content, pictures
         self._ink, self._placer = Ink(stage, pictures), Placer()
@@ -47,6 +58,7 @@ class LabelPainter:
         self._plan_key: tuple[Hashable, ...] = ()
         self._allowance: int | None = None
         self._wanted: list[TileID] = []
+        self._scene: object = None
 
     def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
         if not layers:
@@ -57,22 +69,27 @@ class LabelPainter:
 
     def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
         self._ink.start_frame()
-        self.labels = None
+        self.placed, self._scene = None, self._scene_for(camera)
         if not layers or not self._tiles:
             return
         plan, ready = self._tiles.plan, self._tiles.ready(self._wanted, camera, self._painting)
         if numbers := list(set().union(*(tile.rule_numbers for tile in ready.values()))):
             rules = plan.rules.at(numbers, camera.zoom, camera.bearing)
             supplies, debug = plan.stock.supplies(), self.debug == "collisions"
-            self.labels = self._placer.labels(ready, camera, rules, supplies, debug)
-            if len(self.labels.quads):
-                yield from self._draw(self.labels, ready, rules, camera, plan.stock)
+            labels = self._placer.labels(ready, camera, rules, supplies, debug)
+            self.placed = Placed(labels, self.layers, rules, ready)
+            if len(labels.quads):
+                yield from self._draw(labels, ready, rules, camera, plan.stock)
+
+    def has_placed_for(self, camera: Camera) -> bool:
+        """Whether the latest frame had this camera, and the style and data as they are now."""
+        return self._scene == self._scene_for(camera)
 
     def overlay(self, camera: Camera) -> Iterator[Drawable]:
         """What the debug view draws over all layers. Call it after `paint`."""
         sketch = Sketch(self._stage, self._ink, camera)
-        if self.debug == "collisions" and self.labels:
-            yield from sketch.collisions(self.labels.shapes)
+        if self.debug == "collisions" and self.placed:
+            yield from sketch.collisions(self.placed.labels.shapes)
         elif self.debug == "tiles":
             yield from sketch.tiles(self._content.typography)
 
@@ -86,6 +103,9 @@ class LabelPainter:
         if stock.shaper.forget_failures() or stock.nbytes > self._allowance:
             self._tiles.release()
             self._tiles = None
+
+    def _scene_for(self, camera: Camera) -> object:
+        return camera, self._content.style.layers, self._content.style.sources, self._content.images.version
 
     def _follow_style(self) -> LabelTiles:
         """Make afresh what the style's edits have voided."""

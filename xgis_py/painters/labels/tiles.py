@@ -39,6 +39,7 @@ class LabelTile:
     rule_numbers: list[int]
     settled: Settled | None
     errors: list[XgisError]
+    sources: tuple[FeatureSource, ...]
     cells: Cells | None = None
 
     @property
@@ -119,7 +120,7 @@ class LabelTiles:
             rules = self.plan.rules.at(numbers, key.settled_at, 0)
             settled = settle(symbols, key.tile, key.settled_at, rules, self.plan.stock.supplies())
             symbols = Symbols(settled.labels.symbols, symbols.points[:0].copy())
-        return LabelTile(symbols, numbers, settled, errors)
+        return LabelTile(symbols, numbers, settled, errors, key.sources)
 
     def _evaluate(self, key: _Key, symbols: Records, painting: Painting) -> Iterator[Evaluated]:
         sources = {source.name: source for source in key.sources}
