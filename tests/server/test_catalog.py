@@ -75,6 +75,7 @@ def test_the_command_says_in_a_line_why_it_cannot_start(monkeypatch, tmp_path):
     with listen("127.0.0.1", 0) as taken:
         assert "cannot listen" in refusal("--port", taken.getsockname()[1])
     assert "missing" in refusal(tmp_path / "none.json", "--port", 0)
+    assert "none.ttf" in refusal("--font", tmp_path / "none.ttf", "--port", 0)
     monkeypatch.setitem(sys.modules, "uvicorn", None)
     assert "xgis-py[serve]" in refusal("--port", 0)
 

@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 import msgspec
@@ -11,6 +12,7 @@ from starlette.exceptions import HTTPException
 
 from xgis_py.geo.blocks import block_levels, block_of
 from xgis_py.geo.tile import TileID
+from xgis_py.map import Map
 from xgis_py.publish.server.easel import Easel
 from xgis_py.publish.server.orders import Order, TileOrder
 from xgis_py.publish.server.settings import MAX_RATIO, Settings
@@ -52,7 +54,7 @@ class Desk:
         self._settings = settings
         self._cache: Cache[bytes, Picture] = Cache(settings.cache_bytes)
         self._lanes = {
-            (id, ratio): _Lane(Easel(id, style, ratio))
+            (id, ratio): _Lane(Easel(id, partial(Map, style, pixel_ratio=ratio, fonts=settings.fonts)))
             for id, style in styles.items()
             for ratio in range(1, MAX_RATIO + 1)
         }

@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -11,7 +11,6 @@ from xgis_py.export.images import encode
 from xgis_py.geo.blocks import block_of
 from xgis_py.map import Map
 from xgis_py.publish.server.orders import Order, StaticOrder, TileOrder
-from xgis_py.tiles.content import StyleLike
 
 _log = logging.getLogger("xgis.server")
 
@@ -19,14 +18,14 @@ _log = logging.getLogger("xgis.server")
 class Easel:
     """One order or block at a time, so that none can show another's camera or overlay."""
 
-    def __init__(self, name: str, style: StyleLike, ratio: int) -> None:
-        self._name, self._style, self._ratio = name, style, ratio
+    def __init__(self, name: str, open_map: Callable[[], Map]) -> None:
+        self._name, self._open_map = name, open_map
         self._map: Map | None = None
         self.thread = ThreadPoolExecutor(1, "xgis-easel")
 
     @property
     def map(self) -> Map:
-        self._map = self._map or Map(self._style, pixel_ratio=self._ratio)
+        self._map = self._map or self._open_map()
         return self._map
 
     def draw(self, orders: Sequence[Order]) -> list[bytes | None]:

@@ -1,5 +1,6 @@
 """What the operator chooses, and the limits on one request. docs/server.md lists them for users."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 MAX_RATIO = 4
@@ -22,3 +23,4 @@ class Settings(NamedTuple):
     """The seconds for which clients may use a picture without asking whether it has changed."""
     public_url: str | None = None
     """Where clients see the server, if that is not what they send as Host."""
+    fonts: tuple[Path, ...] = ()
