@@ -15,6 +15,8 @@ ICON, TEXT = 0, 1
 NEVER, COOPERATIVE, ALWAYS = 0, 1, 2
 """When a part may overlap others."""
 NONE = -1
+MIXER = 0x5851F42D4C957F2D
+"""An odd number whose multiples spread over all 64 bits."""
 ZOOMS = 32
 """Rules for each layer. A symbol's `rule` is its layer's number times this, plus its tile's zoom."""
 DESCENT = 7.0
@@ -43,6 +45,7 @@ PART = record(
 SYMBOL = record(
     x="f8",  # world units
     y="f8",
+    identity="i8",  # a hash of its anchor and feature. With its layer, it names it from frame to frame
     sort_key="f8",
     text=PART,
     icon=PART,

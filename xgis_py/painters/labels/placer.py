@@ -54,7 +54,9 @@ class Placer:
         if self._joined is None or self._joined[0] != tiles:
             groups, worlds = [laid.symbols for _, laid in tiles], [tile.world for tile, _ in tiles]
             symbols = join_symbols(groups)
-            symbols.records["x"] += np.repeat(worlds, [len(group.records) for group in groups])
+            copies = np.repeat(worlds, [len(group.records) for group in groups])
+            symbols.records["x"] += copies
+            symbols.records["identity"] += copies << 32
             symbols.points[:, 0] += np.repeat(worlds, [len(group.points) for group in groups])
             self._joined = tiles, symbols
         return self._joined[1]

@@ -10,9 +10,9 @@ from xgis_py.sources.source import FeatureSource, VectorSource
 from xgis_py.style.context import Context
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.layout.labels import Labeller
+from xgis_py.symbols.layout.names import Names
 from xgis_py.symbols.layout.rules import RuleBook, layout_key, sort_key
 from xgis_py.symbols.layout.sheet import LayerLabels, Sheet
-from xgis_py.symbols.layout.wording import Translated
 from xgis_py.symbols.records import Symbols, join_symbols
 from xgis_py.symbols.stock import Stock
 from xgis_py.table.features import FeatureTable
@@ -81,31 +81,22 @@ class Plan:
 
     def _layer_labels(self, source: FeatureSource, tile: TileID, zoom: int) -> Iterator[LayerLabels]:
         loaded = self._content.tile(source, tile)
-        contexts: dict[str, tuple[Context, Context]] = {}
+        contexts: dict[str, Context] = {}
         for number, selection in self._at(zoom):
             name = selection.source_layer
             if self.layers[number].source != source.name or not loaded.tables or name not in loaded.tables:
                 continue
             table = loaded.tables[name]
             if name not in contexts:
-                contexts[name] = self._contexts(zoom, table)
-            whole, translated = contexts[name]
-            features, keys = loaded.choose(selection, whole)
+                contexts[name] = self.context(zoom, table)
+            features, keys = loaded.choose(selection, contexts[name])
             if len(features):
-                labeller, context = self._labeller(number, zoom), whole.select(features)
-                labels = labeller.labels(
-                    context, context if translated is whole else translated.select(features)
-                )
+                names = Names(table, features, self._content.typography.language)
+                words = self.context(zoom, FeatureTable(table.tile, table.geometry, names))
+                labeller = self._labeller(number, zoom)
+                labels = labeller.labels(contexts[name].select(features), words.select(features))
                 labels["feature"], labels["sort_key"] = features, 0 if keys is None else keys
                 yield LayerLabels(labeller, table, labels)
-
-    def _contexts(self, zoom: int, table: FeatureTable) -> tuple[Context, Context]:
-        """One for most properties, and one for the text."""
-        context, language = self.context(zoom, table), self._content.typography.language
-        if not language:
-            return context, context
-        attributes = Translated(table.attributes, len(table), language)
-        return context, self.context(zoom, FeatureTable(table.tile, table.geometry, attributes))
 
     def _labeller(self, number: int, zoom: int) -> Labeller:
         if (number, zoom) not in self._labellers:

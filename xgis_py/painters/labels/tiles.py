@@ -57,7 +57,7 @@ class LabelTiles:
     def __init__(self, plan: Plan, content: Content, cells: Arena) -> None:
         self.plan, self._content, self._cells = plan, content, cells
         self._tiles: Cache[_Key, LabelTile] = Cache(_TILE_BYTES, LabelTile.release)
-        self._sources: set[FeatureSource] = set()
+        self._is_remote: dict[FeatureSource, bool] = {}
         self._at_zoom: dict[int, tuple[FeatureSource, ...]] = {}
         self._failed: set[_Key] = set()
 
@@ -67,7 +67,7 @@ class LabelTiles:
             laid = self._tiles.get(key)
             if not (laid and laid.cells and laid.cells.painting is painting):
                 work = functools.partial(self._work, key, laid, painting)
-                remote = any(map(self._content.is_remote, key.sources))
+                remote = any(self._is_remote[source] for source in key.sources)
                 jobs[key] = Job(work, functools.partial(self._receive, key, painting), remote)
         return jobs
 
@@ -77,11 +77,11 @@ class LabelTiles:
 
     def end_frame(self) -> None:
         self._at_zoom.clear()
-        stale = {source for source in self._sources if not self._content.is_current(source)}
+        stale = {source for source in self._is_remote if not self._content.is_current(source)}
         if stale or self._failed:
             self._tiles.discard(lambda key: key in self._failed or not stale.isdisjoint(key.sources))
             self.plan.sheets.discard(lambda key: key[0] in stale)
-            self._sources -= stale
+            self._is_remote = {it: far for it, far in self._is_remote.items() if it not in stale}
             self._failed.clear()
         self._tiles.trim()
         self.plan.sheets.trim()
@@ -94,7 +94,8 @@ class LabelTiles:
             if tile.z not in self._at_zoom:
                 sources = map(self._content.source, self.plan.source_names(tile.z))
                 self._at_zoom[tile.z] = tuple(it for it in sources if isinstance(it, FeatureSource))
-                self._sources.update(self._at_zoom[tile.z])
+                for source in set(self._at_zoom[tile.z]).difference(self._is_remote):
+                    self._is_remote[source] = self._content.is_remote(source)
             yield _Key(tile.wrapped(), self._at_zoom[tile.z], camera.zoom if camera.seamless else None)
 
     def _work(

@@ -19,6 +19,7 @@ from xgis_py.symbols.text import ONE_EM
 from xgis_py.table.column import Column
 
 _SPACING_ZOOM = 18
+_LARGEST = 4096
 _JUSTIFY = {"auto": NONE, "left": 0.0, "center": 0.5, "right": 1.0}
 _SIDES = ("top", "right", "bottom", "left")
 
@@ -74,7 +75,7 @@ class Labeller:
             size = layout[f"{part}-size"]
             zooms = (*covering_stops(size, zoom), zoom + 1)
             for field, at in zip(("low", "high", "layout"), zooms, strict=True):
-                yield _Reading(part, (field,), size, at)
+                yield _Reading(part, (field,), size, at, _size)
             yield _Reading(part, ("angle",), layout[f"{part}-rotate"], zoom, np.radians)
         stretches = bool(self.rule["fits_width"] or self.rule["fits_height"])
         find_icon = functools.partial(self._stock.icon, stretches=stretches)
@@ -84,7 +85,7 @@ class Labeller:
         yield _Reading("icon", _SIDES, layout["icon-padding"], zoom)
         yield _Reading("text", _SIDES, layout["text-padding"], zoom, lambda padding: (padding,) * 4)
         if self.placement != "point":
-            yield _Reading(None, ("spacing_size",), layout["text-size"], _SPACING_ZOOM)
+            yield _Reading(None, ("spacing_size",), layout["text-size"], _SPACING_ZOOM, _size)
         if not self.rule["text"]["follows"]:
             yield _Reading(None, ("justify",), layout["text-justify"], zoom, _JUSTIFY.get)
         if self._varies:
@@ -135,6 +136,10 @@ def _converted(column: Column, convert: Callable[[Any], Any] | None) -> NDArray[
 def _alignment(anchor: str) -> tuple[float, float]:
     across = 0.0 if "left" in anchor else 1.0 if "right" in anchor else 0.5
     return across, 0.0 if "top" in anchor else 1.0 if "bottom" in anchor else 0.5
+
+
+def _size(size: Any) -> Any:
+    return np.minimum(np.maximum(size, 0), _LARGEST)
 
 
 def _glyph_pixels(ems: Any) -> Any:

@@ -10,7 +10,7 @@ from xgis_py.symbols.layout.along import ANCHOR, PITCH, anchors_along
 from xgis_py.symbols.layout.labels import Labeller
 from xgis_py.symbols.layout.lines import Cuttable, Lines, join_lines, lines_of, merged
 from xgis_py.symbols.layout.spots import spots_of
-from xgis_py.symbols.records import NONE, SYMBOL, Records, Symbols, join, starts_of
+from xgis_py.symbols.records import MIXER, NONE, SYMBOL, Records, Symbols, join, starts_of
 from xgis_py.symbols.stock import Supplies
 from xgis_py.symbols.text import ONE_EM
 from xgis_py.table.arrays import Doubles, Longs
@@ -60,6 +60,8 @@ class Sheet:
 
     def symbols(self, tile: TileID, frame: TileID) -> Symbols:
         """Those anchored in `tile`. Lines are cut to `frame`, which is that tile or an ancestor of it."""
+        if not len(self._labels):
+            return Symbols(self._labels, self._spots)
         to_world = 1 / EXTENT / 2**self._tile.z
         spots = self._spots * to_world + np.array(self._tile[1:]) / 2**self._tile.z
         inside = _inside(spots, tile)
@@ -75,6 +77,8 @@ class Sheet:
         records = self._labels.take(anchors["label"])
         for field in ("x", "y", "first_point", "next_point", "end_point"):
             records[field] = anchors[field]
+        x, y = ((anchors[axis] * 2.0**48).astype(np.int64) for axis in "xy")
+        records["identity"] = (x * MIXER + y) * MIXER + records["feature"]
         return Symbols(records, points)
 
     def _along(self, placement: str, frame: TileID, zoom: int, first_point: int) -> tuple[Records, Doubles]:

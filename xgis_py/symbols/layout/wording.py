@@ -1,8 +1,7 @@
-"""What labels say: `text-field`, in the map's language, shaped once for each distinct string."""
+"""What labels say: `text-field`, shaped once for each distinct string."""
 
 import math
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -12,10 +11,7 @@ from xgis_py.style.layer import Layer
 from xgis_py.symbols.records import NONE, Records
 from xgis_py.symbols.stock import Stock
 from xgis_py.symbols.text import TextOptions, Writing
-from xgis_py.table.column import ABSENT, Column
-from xgis_py.table.features import Attributes
-
-_NAME = re.compile(r"name([:_](latin|nonlatin|int|[a-z]{2,3}([-_][A-Z]\w+)?))?|NAME(_[A-Z]{2,3})?")
+from xgis_py.table.column import Column
 
 
 class Wording:
@@ -72,33 +68,3 @@ def _codes(column: Column, count: int) -> Any:
     seen: dict[Any, int] = {}
     values = np.array([seen.setdefault(value, len(seen)) for value in column.values.tolist()])
     return Column(values, column.codes).dense(count)
-
-
-class Translated:
-    """Attributes in which every name is the one in `language`, for the features that have one."""
-
-    def __init__(self, attributes: Attributes, count: int, language: str) -> None:
-        self._attributes, self._count, self._language = attributes, count, language
-        self._columns: dict[str, Column] = {}
-
-    def ids(self) -> Column:
-        return self._attributes.ids()
-
-    def row(self, feature: int) -> Mapping[str, Any]:
-        return self._attributes.row(feature)
-
-    def column(self, name: str) -> Column:
-        if not _NAME.fullmatch(name):
-            return self._attributes.column(name)
-        if name not in self._columns:
-            values = self._attributes.column(name).dense(self._count).astype(object)
-            # The best comes last: "pt-BR" falls back on "pt".
-            for tag in dict.fromkeys((self._language.partition("-")[0], self._language)):
-                for key in (f"NAME_{tag.upper()}", f"name_{tag}", f"name:{tag}"):
-                    own = self._attributes.column(key)
-                    named = np.array([type(value) is str and value != "" for value in own.values.tolist()])
-                    rows = Column(named, own.codes).dense(self._count)
-                    # Styles put the name in its own script under the Latin one: it would come twice.
-                    values[rows] = ABSENT if name.endswith("nonlatin") else own.dense(self._count)[rows]
-            self._columns[name] = Column(values)
-        return self._columns[name]

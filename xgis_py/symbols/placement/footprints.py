@@ -36,7 +36,7 @@ def set_circles(shapes: Records, first: int, plane: Any, path: Points, count: in
         path[i] = complex(x, y)
         length += abs(path[i] - path[i - 1]) if i else 0.0
     inset = min(radius / 4, length / 2)
-    gaps = math.ceil(min((length - 2 * inset) / (2.5 * radius), MOST_CIRCLES - 1.0)) if length > 0 else 0
+    gaps = math.ceil(min((length - 2 * inset) / (2.5 * radius), MOST_CIRCLES - 1.0)) if radius > 0 else 0
     left, after = inset, 1
     for circle in range(gaps + 1):
         stretch = abs(path[after] - path[after - 1])

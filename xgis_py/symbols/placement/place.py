@@ -11,12 +11,11 @@ from xgis_py.symbols.placement.footprints import MOST_CIRCLES, in_view, set_box,
 from xgis_py.symbols.placement.grid import SHAPE, Grid, collides, insert
 from xgis_py.symbols.placement.lens import Lens, stand
 from xgis_py.symbols.placement.paths import Desk, follow
-from xgis_py.symbols.records import ALWAYS, DESCENT, ICON, NEVER, NONE, TEXT, Records, record
+from xgis_py.symbols.records import ALWAYS, DESCENT, ICON, MIXER, NEVER, NONE, TEXT, Records, record
 from xgis_py.symbols.stock import Supplies
 from xgis_py.symbols.text.shapes import ONE_EM
 from xgis_py.table.arrays import Longs
 
-_MIXER = 0x5851F42D4C957F2D
 _SMALLEST = 0.6
 """Labels that distance shrinks to less than this are left out."""
 
@@ -74,7 +73,8 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
     text_plane, icon_plane = desk.planes[TEXT], desk.planes[ICON]
     for index in order:
         symbol, ground, verdict = symbols[index], lens.grounds[index], verdicts[index]
-        rule, group = rules[rules[symbol["rule"]]["leader"]], _group(symbol, rules[symbol["rule"]])
+        leader = rules[symbol["rule"]]["leader"]
+        rule, group = rules[leader], symbol["identity"] * MIXER + leader  # its twins in other layers share it
         if not (rule["shown"] and ground["w"] > 0):
             continue
         if count + MOST_CIRCLES + 2 > len(shapes):
@@ -162,13 +162,6 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
                     insert(grid, count)
                 count += 1
     return count
-
-
-@subkernel
-def _group(symbol: Any, rule: Any) -> int:
-    """A hash that a symbol shares with its twins in layers of the same layout, and with no other."""
-    place = int(symbol["x"] * 2.0**48) * _MIXER + int(symbol["y"] * 2.0**48)
-    return int((place * _MIXER + symbol["feature"]) * _MIXER + rule["leader"])
 
 
 @subkernel

@@ -47,6 +47,8 @@ class Settled(NamedTuple):
 
 def settle(symbols: Symbols, tile: TileID, zoom: float, rules: Records, supplies: Supplies) -> Settled:
     side, records = _tile_pixels(zoom), symbols.records
+    if not len(records):
+        return Settled(Labels(records, np.empty(0, SHAPE), np.empty(0, QUAD)), np.empty((0, 4)))
     limits = -REACH, -REACH, side + REACH, side + REACH
     lens = over_square(symbols, np.array(tile[1:]) / 2**tile.z, side * 2**tile.z, limits)
     scene = Scene(records, rules, supplies, lens)
