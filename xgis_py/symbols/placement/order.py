@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from xgis_py.symbols.records import ZOOMS, Records
 from xgis_py.table.arrays import Bytes, Doubles, Ints, Longs
+from xgis_py.table.geometry import EXTENT
 
 
 def placing_order(symbols: Records, rules: Records, bearing: float) -> Longs:
@@ -38,5 +39,8 @@ def drawing_order(
 
 
 def _screen_y(symbols: Records, bearing: float) -> Doubles:
-    turn = math.radians(bearing)
-    return np.asarray(symbols["y"] * math.cos(turn) - symbols["x"] * math.sin(turn))
+    """World units, rounded to the tile's as in MapLibre, so that a level row goes in feature order."""
+    turn, tiles = math.radians(bearing), 2.0 ** (symbols["rule"] % ZOOMS)
+    (column, x), (row, y) = np.divmod(symbols["x"] * tiles, 1), np.divmod(symbols["y"] * tiles, 1)
+    within = np.floor((y * math.cos(turn) - x * math.sin(turn)) * EXTENT + 0.5) / EXTENT
+    return np.asarray((row * math.cos(turn) - column * math.sin(turn) + within) / tiles)
