@@ -34,6 +34,7 @@ fn vertex(in: FillVertex, draw: Draw) -> Varyings {
     } else {
         out.color *= color(COLOR, feature);
     }
+    out.position = banded(out.position);
     return out;
 }
 

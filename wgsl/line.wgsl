@@ -71,6 +71,7 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
     }
     let round_dashes = flag(in, ROUND_CAPS) * slots[MAY_ROUND_DASHES].x;
     out.travel = vec4f(in.travel.x * draw.place.z / frame.magnification, in.travel.y, period, round_dashes);
+    out.position = banded(out.position);
     return out;
 }
 

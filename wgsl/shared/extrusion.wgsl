@@ -41,7 +41,7 @@ fn lift(in: ExtrusionVertex, draw: Draw) -> Corner {
     let to_light = vec3f(translation(slots[LIGHT].xy, slots[LIGHT].w), slots[LIGHT].z);
     var position = project(ground, shown * frame.pixels_per_metre);
     position.z = select(position.z, 0.0, LEVEL);
-    return Corner(feature, position, metres, dimming, saturate(dot(normal, to_light)));
+    return Corner(feature, banded(position), metres, dimming, saturate(dot(normal, to_light)));
 }
 
 fn is_roof(in: ExtrusionVertex) -> bool {

@@ -22,6 +22,11 @@ fn project(ground: vec2f, height: f32) -> vec4f {
     return frame.ground_to_clip * vec4f(ground, height, 1.0);
 }
 
+// The last step for the position of a `banded` pipeline: see PipelineSpec.
+fn banded(position: vec4f) -> vec4f {
+    return vec4f(position.xy / BAND, position.zw);
+}
+
 // The ground under a device pixel.
 fn unproject(pixel: vec2f) -> vec2f {
     let ground = (frame.pixel_to_ground * vec3f(pixel, 1.0)).xyz;

@@ -17,6 +17,7 @@ from xgis_py.gpu.pipeline import PipelineSpec, TargetLayout
 from xgis_py.gpu.target import RenderTarget
 
 Load = Literal["clear", "load"]
+_BAND = 2
 
 
 class FrameTargets(NamedTuple):
@@ -34,6 +35,7 @@ class Scope:
         gpu: Gpu,
         encoder: wgpu.GPURenderPassEncoder,
         layout: TargetLayout,
+        size: tuple[int, int],
         depth_guard: Ownership | None,
     ) -> None:
         """`depth_guard` is given when the main depth is attached."""
@@ -42,6 +44,7 @@ class Scope:
         """Whatever last set the shared buffers here, so that the next layer need not."""
         self._gpu, self._depth_guard = gpu, depth_guard
         self._spec: PipelineSpec | None = None
+        self._size, self._band = size, 1
 
     def use(self, spec: PipelineSpec) -> None:
         """Draw with `spec` from here on, built for this scope's attachments."""
@@ -49,6 +52,9 @@ class Scope:
             if spec.depth.write and self._depth_guard:
                 self._depth_guard.write(DEPTH)
             self._spec = spec
+            if self._band != (band := self.layout.band if spec.banded else 1):
+                self._band, (width, height), before = band, self._size, (1 - band) / 2
+                self.encoder.set_viewport(width * before, height * before, width * band, height * band, 0, 1)
             self.encoder.set_pipeline(self._gpu.pipeline(spec, self.layout))
 
 
@@ -138,13 +144,15 @@ class FrameContext:
             depth_stencil_attachment=depth_attachment if has_depth else None,
             timestamp_writes=self.timings.stamps(self.label),
         )
+        has_room = max(target.size) * _BAND <= self.gpu.limits["max-texture-dimension-2d"]
+        band = _BAND if self.gpu.is_software and has_room else 1
         layout = TargetLayout(
-            target.spec.formats, target.spec.samples, has_depth, self.overdraw and target is main
+            target.spec.formats, target.spec.samples, has_depth, self.overdraw and target is main, band
         )
         self.scopes.append(label)
         self._in_scope = True
         try:
-            yield Scope(self.gpu, encoder, layout, self.ownership if depth else None)
+            yield Scope(self.gpu, encoder, layout, target.size, self.ownership if depth else None)
         finally:
             self._in_scope = False
             encoder.end()

@@ -55,6 +55,8 @@ class TargetLayout(NamedTuple):
     depth: bool = False
     overdraw: bool = False
     """The target counts fragments: shaders emit 1, and every blend adds."""
+    band: int = 1
+    """How many times wider and taller than the target the viewport of a `banded` pipeline is."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,12 @@ class PipelineSpec:
     entry_points: tuple[str, str] = ("vertex", "fragment")
     constants: tuple[tuple[str, float], ...] = ()
     """Values for the shader's `override` constants."""
+    banded: bool = False
+    """Its shader divides x and y by the constant `BAND`, and is drawn through a viewport that much larger.
+
+    A software adapter has no guard band of its own. One vertex outside the viewport sends a thousand others
+    down a slow clipping path, and every tile has such vertices.
+    """
 
     def variant(self, **constants: float) -> "PipelineSpec":
         """The same pipeline with other values for some `override` constants."""
@@ -101,6 +109,7 @@ def build_pipeline(
     buffers = list(zip(spec.vertices, locations, strict=False))
     declarations = [
         f"const SAMPLES = {target.samples}u;",
+        f"const BAND = {target.band if spec.banded else 1}.0;",
         f"const OVERDRAW = {str(target.overdraw).lower()};",
         *(layout.declaration(location) for layout, location in buffers),
     ]

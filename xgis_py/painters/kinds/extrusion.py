@@ -38,6 +38,7 @@ _PLAIN, _PATTERNED = (
         cull="front",  # the outside is wound clockwise
         blend=(REPLACE,),
         depth=Depth("less-equal", write=True),
+        banded=True,
     )
     for shader in ("extrusion", "extrusion_pattern")
 )

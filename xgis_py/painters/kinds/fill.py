@@ -26,7 +26,7 @@ SLOTS = (
     *translate_slots("fill"),
 )
 FILL_LAYOUT = VertexLayout("FillVertex", FILL_VERTEX)
-FILL = layer_pipeline("fill", FILL_LAYOUT, SLOTS)
+FILL = layer_pipeline("fill", FILL_LAYOUT, SLOTS, banded=True)
 _HAIRLINE = dataclasses.replace(FILL, label="hairline", topology="line-list").variant(HAIRLINE=True)
 
 

@@ -29,7 +29,7 @@ _SLOTS = (
 )
 _FLAGS = ("LEFT_SIDE", "FAR_END", "ROUND_START", "ROUND_END", "ROUND_CAPS", "FLAG_BITS")
 _CONSTANTS = {name: getattr(line, name) for name in _FLAGS} | {"UNIT": float(line.UNIT)}
-_LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS)
+_LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS, banded=True)
 
 
 class Line(MeshLayer):
