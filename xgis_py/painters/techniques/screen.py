@@ -14,6 +14,7 @@ from xgis_py.gpu.shaders import module
 from xgis_py.gpu.structs import uniform_declaration
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.painters.stage import DRAW, FRAME, SHARED_BINDINGS, Stage
+from xgis_py.table.geometry import EXTENT
 
 _MULTISAMPLED = {
     Binding.TEXTURE: Binding.MULTISAMPLED_TEXTURE,
@@ -52,6 +53,7 @@ def sample_step(
         f"alias Colors = texture_{kind}<f32>; alias Depths = texture_depth_{kind};",
         uniform_declaration("Frame", FRAME),
         DRAW.declaration(0),
+        f"const EXTENT = {EXTENT}.0;",
     )
     bindings = tuple(_MULTISAMPLED[it] for it in textures) if samples > 1 else textures
     source = "\n".join([module(shader), *declarations])
