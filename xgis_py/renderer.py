@@ -36,6 +36,8 @@ from xgis_py.tiles.jobs import Job, Workers
 
 _IDLE_FRAMES = 8
 """Frames after which a target or bind group that nobody has asked for is let go."""
+_JOBS_AT_ONCE = 32
+"""For a piece, whose labels are those of the whole picture: their tiles are not all held at one time."""
 
 
 @dataclass(frozen=True)
@@ -171,7 +173,12 @@ class Renderer:
             jobs = {key: job for key, job in wanted().items() if key not in tried}
             if not jobs:
                 return
-            self._workers.complete(jobs, self.content.reporter)
+            step, keys = _JOBS_AT_ONCE if camera.piece_of else len(jobs), list(jobs)
+            for first in range(0, len(keys), step):
+                if first:
+                    self.labels.trim()
+                    self.content.end_frame()
+                self._workers.complete({it: jobs[it] for it in keys[first:][:step]}, self.content.reporter)
             tried.update(jobs)
 
     def _targets(self, size: tuple[int, int], samples: int, overdraw: bool) -> FrameTargets:

@@ -57,6 +57,8 @@ class Camera:
     """False looks straight down from infinitely far, so that tall things line up from tile to tile."""
     seamless: bool = False
     """The picture is cut into tiles, so nothing in it may depend on where its edges are."""
+    whole_labels: bool = False
+    """Labels that the picture's edges would cut are left out."""
     piece_of: tuple[tuple[float, float], Piece] | None = None
     """Set by `cut`: the whole picture's `size`, and where in it this one lies."""
 

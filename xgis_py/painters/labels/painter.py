@@ -18,6 +18,7 @@ from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.stage import Batch, Drawable, Stage
 from xgis_py.style.layer import Layer
+from xgis_py.symbols.placement.cropping import in_piece, uncut
 from xgis_py.symbols.placement.order import batches_of, drawing_order
 from xgis_py.symbols.placement.seamless import Labels
 from xgis_py.symbols.records import ZOOMS, Records
@@ -64,20 +65,27 @@ class LabelPainter:
         if not layers:
             return {}
         tiles = self._follow_style()
-        self._wanted = tiles_for(camera, tiles, self._painting)
+        self._wanted = tiles_for(camera.whole, tiles, self._painting)
         return tiles.request(self._wanted, camera, self._painting)
 
     def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
         self._ink.start_frame()
-        self.placed, self._scene = None, self._scene_for(camera)
+        # The pieces of a picture share one placing.
+        earlier = self.placed if camera.piece_of and self.has_placed_for(camera.whole) else None
+        self.placed, self._scene = None, self._scene_for(camera.whole)
         if not layers or not self._tiles:
             return
         plan, ready = self._tiles.plan, self._tiles.ready(self._wanted, camera, self._painting)
         if numbers := list(set().union(*(tile.rule_numbers for tile in ready.values()))):
             rules = plan.rules.at(numbers, camera.zoom, camera.bearing)
             supplies, debug = plan.stock.supplies(), self.debug == "collisions"
-            labels = self._placer.labels(ready, camera, rules, supplies, debug)
+            if earlier and earlier.tiles == ready:
+                labels = earlier.labels
+            else:
+                labels = self._placer.labels(ready, camera.whole, rules, supplies, debug)
+                labels = uncut(labels, camera.whole) if camera.whole_labels else labels
             self.placed = Placed(labels, self.layers, rules, ready)
+            labels = in_piece(labels, camera)
             if len(labels.quads):
                 yield from self._draw(labels, ready, rules, camera, plan.stock)
 
@@ -89,9 +97,14 @@ class LabelPainter:
         """What the debug view draws over all layers. Call it after `paint`."""
         sketch = Sketch(self._stage, self._ink, camera)
         if self.debug == "collisions" and self.placed:
-            yield from sketch.collisions(self.placed.labels.shapes)
+            yield from sketch.collisions(in_piece(self.placed.labels, camera).shapes)
         elif self.debug == "tiles":
             yield from sketch.tiles(self._content.typography)
+
+    def trim(self) -> None:
+        """Let go of what layout has finished with, in the midst of a frame that has very many tiles."""
+        if self._tiles:
+            self._tiles.plan.sheets.trim()
 
     def end_frame(self) -> None:
         if not self._tiles:
@@ -105,7 +118,8 @@ class LabelPainter:
             self._tiles = None
 
     def _scene_for(self, camera: Camera) -> object:
-        return camera, self._content.style.layers, self._content.style.sources, self._content.images.version
+        style = self._content.style
+        return camera, self.debug == "collisions", style.layers, style.sources, self._content.images.version
 
     def _follow_style(self) -> LabelTiles:
         """Make afresh what the style's edits have voided."""
