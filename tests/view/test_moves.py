@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -43,7 +45,7 @@ def test_a_move_is_smooth_and_ends_exactly(map_, move, center):
 def test_a_flight_climbs_so_that_the_ground_never_rushes_past(map_):
     path = list(cameras(map_, lambda: map_.fly_to(center=(100, 10), duration=1), steps=200))
     assert min(it.zoom for it in path) < 3
-    steps = [np.hypot(*(a.project(b.center) - (200, 150))) for a, b in zip(path, path[1:], strict=False)]
+    steps = [np.hypot(*(a.project(b.center) - (200, 150))) for a, b in itertools.pairwise(path)]
     assert max(steps) < 60
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import math
+import textwrap
 
 import numpy as np
 
@@ -19,7 +20,8 @@ UNITS = {
 """A large and a small unit, each with its length in metres."""
 _SIZE, _SMALLEST = 11, 7
 """Logical pixels to the em."""
-_INK = 40, 40, 40
+_INK, _ALARM = (40, 40, 40), (190, 0, 20)
+_NOTICE_SIZE, _LONGEST_NOTICE = 14, 400
 _LONGEST_BAR, _MARGIN, _STROKE = 140, 10, 1.5
 
 
@@ -36,6 +38,11 @@ class Plates:
             camera.pixels,
         )
         return Stamp(plate, max(width - plate.shape[1], 0), max(height - len(plate), 0))
+
+    def notice(self, text: str, camera: Camera) -> Stamp:
+        """A message for the user, at the top left."""
+        brief = textwrap.shorten(text, _LONGEST_NOTICE, placeholder=" …")
+        return Stamp(self._plate(brief, _NOTICE_SIZE, camera.pixel_ratio, _ALARM, camera.size[0]), 0, 0)
 
     def scale_bar(self, units: str, camera: Camera) -> Stamp | None:
         """Of a round length, which is true across the camera's centre. None if no ground is there."""

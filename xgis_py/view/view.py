@@ -51,6 +51,7 @@ class View:
         self._owns_map, self._request_frame, self._alpha = self.map is not map, request_frame, 1 - transparent
         self._background, self._gestures = Background(self.redraw), Gestures(self.map, self._emit)
         self._camera, self._closed = self.map.camera, False
+        self._notice: str | None = None
         self._revision: tuple[object, ...] = ()
         self._lends_clock = self.map.clock is None
         try:
@@ -65,6 +66,16 @@ class View:
     def device(self) -> wgpu.GPUDevice:
         """The one that `draw`'s texture must belong to."""
         return self._renderer.gpu.device
+
+    @property
+    def notice(self) -> str | None:
+        """A message, such as an error, that is shown over the map. May be set."""
+        return self._notice
+
+    @notice.setter
+    def notice(self, text: str | None) -> None:
+        self._notice = text
+        self.redraw()
 
     def handle(self, event: Mapping[str, Any]) -> None:
         """Take a pointer, wheel or key event, in rendercanvas's form. Positions are logical pixels."""
@@ -85,15 +96,16 @@ class View:
             self.map.advance()
             self.needs_frame, self._revision, camera = False, self.map._revision(), self.map.camera
             try:
-                frame = self.map._draw_now()
-                present(self._renderer, frame, self.map._stamps(camera), texture, self._alpha)
+                frame, stamps = self.map._draw_now(), self.map._stamps(camera)
+                stamps += [self.map._plates.notice(self._notice, camera)] if self._notice else []
+                present(self._renderer, frame, stamps, texture, self._alpha)
             except XgisError as error:
                 errors.append(error)
             if self.map.is_moving or self._renderer.is_animating:
                 self.redraw()
         self.frames += 1
         for failure in errors + self._background.take_errors():
-            self.report(failure)
+            self._report(failure)
         if camera != self._camera:
             self._camera = camera
             self._emit(Event("move", camera))
@@ -113,13 +125,6 @@ class View:
         ):
             self.redraw()
 
-    def report(self, error: Exception) -> None:
-        """Send the error event, or give a warning if nobody listens for that."""
-        if self.map._handlers["error"]:
-            self._emit(Event("error", self.map.camera, error=error))
-        else:
-            self.map._content.reporter.warn(str(error) if isinstance(error, XgisError) else repr(error))
-
     def close(self) -> None:
         """Cancel all loading. A Map that the view opened is closed too. Closing twice is harmless."""
         if not self._closed:
@@ -138,6 +143,13 @@ class View:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _report(self, error: Exception) -> None:
+        """Send the error event, or give a warning if nobody listens for that."""
+        if self.map._handlers["error"]:
+            self._emit(Event("error", self.map.camera, error=error))
+        else:
+            self.map._content.reporter.warn(str(error) if isinstance(error, XgisError) else repr(error))
 
     def _emit(self, event: Event) -> None:
         if point := event.point:
