@@ -15,7 +15,7 @@ from PIL import ImageGrab
 
 ROOT = Path(__file__).parents[2]
 _MODULES = {"glfw": "glfw", "qt": "PySide6", "tk": "_tkinter"}
-_PATIENCE = 90
+_PATIENCE = 20
 """Seconds, which only a failing test spends. A first run compiles kernels."""
 
 
@@ -49,7 +49,9 @@ class Desktop:
         self._run("xrdb", "-nocpp", "-load", input=f"Xft.dpi: {96 * scale:g}\n")
         self.do("mousemove", 1399, 899)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        program = subprocess.Popen([sys.executable, *map(str, arguments)], env=self._environment, text=True, **pipes)
+        program = subprocess.Popen(
+            [sys.executable, *map(str, arguments)], env=self._environment, text=True, **pipes
+        )
         self._programs.append(program)
         return program
 

@@ -10,6 +10,7 @@ from xgis_py.cli.render import render
 from xgis_py.cli.serve import serve
 from xgis_py.cli.tiles import tiles
 from xgis_py.cli.validate import validate
+from xgis_py.cli.view import view
 from xgis_py.errors import XgisError
 
 
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[render, tiles, serve, validate, info],
+    commands=[render, view, tiles, serve, validate, info],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="xgis-py", prog_name="xgis")

@@ -75,7 +75,11 @@ def _archive_style(url: str, stated: dict[str, Any]) -> dict[str, Any]:
 
 def _inspecting_layers(names: list[str]) -> Iterator[dict[str, Any]]:
     """Every source layer in a hue of its own."""
-    kinds = (("fill", "Polygon", "opacity", 0.25), ("line", "LineString", "width", 1), ("circle", "Point", "radius", 2))
+    kinds = (
+        ("fill", "Polygon", "opacity", 0.25),
+        ("line", "LineString", "width", 1),
+        ("circle", "Point", "radius", 2),
+    )
     for kind, geometry, option, value in kinds:
         for name in dict.fromkeys(names):
             yield {
@@ -84,5 +88,8 @@ def _inspecting_layers(names: list[str]) -> Iterator[dict[str, Any]]:
                 "source": "tiles",
                 "source-layer": name,
                 "filter": ["==", "$type", geometry],
-                "paint": {f"{kind}-color": f"hsl({zlib.crc32(name.encode()) % 360}, 65%, 42%)", f"{kind}-{option}": value},
+                "paint": {
+                    f"{kind}-color": f"hsl({zlib.crc32(name.encode()) % 360}, 65%, 42%)",
+                    f"{kind}-{option}": value,
+                },
             }
