@@ -190,7 +190,7 @@ def moving(options):
 
 def main():
     workloads = {it.__name__: it for it in (flight, million, moving)}
-    data = os.environ.get("XGIS_TEST_DATA", Path(__file__).parents[2] / "shared/data")
+    data = os.environ.get("XGIS_TEST_DATA", Path(__file__).resolve().parents[2] / "shared/data")
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("workloads", nargs="*", default=list(workloads))
     parser.add_argument("--data", type=Path, default=data)

@@ -15,7 +15,7 @@ from PIL import ImageGrab
 
 ROOT = Path(__file__).parents[2]
 _MODULES = {"glfw": "glfw", "qt": "PySide6", "tk": "_tkinter"}
-_PATIENCE = 20
+_PATIENCE = 90
 """Seconds, which only a failing test spends. A first run compiles kernels."""
 
 
