@@ -1,4 +1,4 @@
-"""`app.py TOOLKIT SCALE`: maps in a real window. It evaluates each line of its input, and prints the value."""
+"""`app.py TOOLKIT SCALE`: maps in a real window. It prints the value of each line of its input."""
 
 import json
 import os

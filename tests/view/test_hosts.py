@@ -4,7 +4,6 @@ import time
 
 import numpy as np
 import pytest
-import wgpu
 from rendercanvas.offscreen import RenderCanvas
 
 from tests.drawing import area, layer, open_map, style
