@@ -1,5 +1,7 @@
 """The `xgis` command. Each subcommand imports what it needs as it runs, so that `--help` is instant."""
 
+import atexit
+import gc
 import warnings
 from typing import Any
 
@@ -34,3 +36,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="xgis-py", prog_name="xgis")
 def main() -> None:
     """Draw MapLibre styles with WebGPU."""
+    atexit.register(gc.freeze)  # Python would search all of numba's objects for garbage on its way out.
