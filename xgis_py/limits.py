@@ -19,6 +19,9 @@ GEOJSON_BYTES = 2047 * MIB
 IMAGE_PIXELS = 8192 * 8192
 """A decoded raster tile, image source or sprite sheet."""
 
+PICTURE_SIDE, PICTURE_PIXELS = 100_000, 2 * 10**9
+"""A picture that xgis draws, in device pixels and in logical ones."""
+
 SOURCE_ZOOM = 30
 """The deepest level of a source."""
 

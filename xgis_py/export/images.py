@@ -1,10 +1,13 @@
 """Image formats, and saving a file so that it is whole or not there."""
 
+import contextlib
 import functools
 import io
 import os
 import secrets
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -15,6 +18,7 @@ from xgis_py.table.arrays import Bytes
 
 _FORMATS = {"png": "png", "jpg": "jpeg", "jpeg": "jpeg", "webp": "webp"}
 _QUALITY = 90
+_EXIF_INCH = 2
 
 
 def image_format(name: str) -> str:
@@ -25,17 +29,23 @@ def image_format(name: str) -> str:
         raise XgisError(f"{name!r} is not an image format that xgis writes: use png, jpg or webp") from None
 
 
-def encode(rgba: Bytes, format: str) -> bytes:
+def encode(rgba: Bytes, format: str, dpi: float | None = None) -> bytes:
     """JPEG has no alpha, so what is transparent comes out white."""
     format = image_format(format)
     if format == "png":
-        return encode_png(rgba)
-    from PIL import Image
+        return encode_png(rgba, dpi)
+    from PIL import ExifTags, Image
 
     image, file = Image.fromarray(rgba), io.BytesIO()
     if format == "jpeg":
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    image.save(file, format, quality=_QUALITY)
+        image, over = Image.new("RGB", image.size, "white"), image
+        image.paste(over, mask=over)
+    notes: dict[str, Any] = {}
+    if dpi:
+        exif, tags = Image.Exif(), ExifTags.Base  # all that WebP has for it
+        exif.update({tags.XResolution: dpi, tags.YResolution: dpi, tags.ResolutionUnit: _EXIF_INCH})
+        notes = {"dpi": (dpi, dpi), "exif": exif}
+    image.save(file, format, quality=_QUALITY, **notes)
     return file.getvalue()
 
 
@@ -57,11 +67,18 @@ def _plain_square(color: int, side: int, format: str) -> bytes:
 
 
 def write_whole(path: Path, data: bytes) -> None:
-    """A failure leaves any earlier file as it was."""
+    with replacing(path) as file:
+        file.write(data)
+
+
+@contextlib.contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """A file that becomes `path` once it is finished. A failure leaves any earlier one as it was."""
     path = Path(os.path.realpath(path))
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
-        partial.write_bytes(data)
+        with partial.open("wb") as file:
+            yield file
         partial.replace(path)
     except OSError as error:
         raise XgisError(f"cannot write {path}: {error.strerror}") from None

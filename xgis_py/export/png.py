@@ -8,6 +8,7 @@ stay in the processor's cache and can be shared among threads.
 import functools
 import os
 import struct
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from xgis_py.export.pixels import Crop, crop
 from xgis_py.kernel import kernel
 from xgis_py.table.arrays import Bytes, Words
 
+THREADS = min(os.cpu_count() or 1, 8)
+_METRES_PER_INCH = 0.0254
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER, _LAST_BLOCK = b"\x78\x5e", b"\x03\x00"
 _ADLER_MODULUS = 65521
@@ -33,15 +36,39 @@ class _Strip(NamedTuple):
     """Bytes before deflating."""
 
 
-def encode_png(rgba: Bytes) -> bytes:
+def encode_png(rgba: Bytes, dpi: float | None = None) -> bytes:
     """`rgba` is (height, width, 4) with straight alpha. An opaque picture is stored without alpha."""
     picture = crop(rgba, 0, rgba.shape[1])
     opaque, _ = picture.survey()
-    return png_of(picture, 3 if opaque else 4, threads=min(os.cpu_count() or 1, 8))
+    return png_of(picture, 3 if opaque else 4, THREADS, dpi)
 
 
-def png_of(picture: Crop, channels: int, threads: int = 1) -> bytes:
+def png_of(picture: Crop, channels: int, threads: int = 1, dpi: float | None = None) -> bytes:
     """The first `channels` of each pixel. The bytes do not depend on `threads`."""
+    return b"".join(png_parts([picture], (picture.width, len(picture.words)), channels, threads, dpi))
+
+
+def png_parts(
+    bands: Iterable[Crop], size: tuple[int, int], channels: int, threads: int, dpi: float | None = None
+) -> Iterator[bytes]:
+    """The file, bit by bit, for a picture that comes as bands of rows from the top."""
+    yield _SIGNATURE
+    yield from _chunk(b"IHDR", struct.pack(">IIBBBBB", *size, 8, 2 if channels == 3 else 6, 0, 0, 0))
+    if dpi:
+        per_metre = round(dpi / _METRES_PER_INCH)
+        yield from _chunk(b"pHYs", struct.pack(">IIB", per_metre, per_metre, 1))
+    written: list[_Strip] = []
+    rows = 0
+    for band in bands:
+        strips = _strips(band, channels, threads)
+        written += (strip._replace(deflated=b"") for strip in strips)
+        start, rows = b"" if rows else _ZLIB_HEADER, rows + len(band.words)
+        end = _LAST_BLOCK + _checksum(written) if rows == size[1] else b""
+        yield from _chunk(b"IDAT", start, *(strip.deflated for strip in strips), end)
+    yield from _chunk(b"IEND")
+
+
+def _strips(picture: Crop, channels: int, threads: int) -> list[_Strip]:
     height, step = len(picture.words), max(_STRIP_PIXELS // picture.width, 1)
     sample = picture.rows(max(height - _SAMPLE_ROWS, 0) // 2, _SAMPLE_ROWS)
     plain, differenced = (len(_deflate(channels, way, sample).deflated) for way in (False, True))
@@ -49,10 +76,7 @@ def png_of(picture: Crop, channels: int, threads: int = 1) -> bytes:
     deflate = functools.partial(_deflate, channels, differenced < 0.8 * plain)
     parts = [picture.rows(top, step) for top in range(0, height, step)]
     with ThreadPoolExecutor(threads, "xgis-deflate") as pool:
-        strips = list((pool.map if min(threads, len(parts)) > 1 else map)(deflate, parts))
-    header = struct.pack(">IIBBBBB", picture.width, height, 8, 2 if channels == 3 else 6, 0, 0, 0)
-    stream = _ZLIB_HEADER, *(strip.deflated for strip in strips), _LAST_BLOCK, _checksum(strips)
-    return b"".join((_SIGNATURE, *_chunk(b"IHDR", header), *_chunk(b"IDAT", *stream), *_chunk(b"IEND")))
+        return list((pool.map if min(threads, len(parts)) > 1 else map)(deflate, parts))
 
 
 def _chunk(kind: bytes, *parts: bytes) -> tuple[bytes, ...]:

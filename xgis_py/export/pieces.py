@@ -1,0 +1,93 @@
+"""Dividing a picture that is too large for one target into pieces, and joining them into bands."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+import numpy as np
+
+from xgis_py.errors import LimitError
+from xgis_py.export.pixels import straight_rgba
+from xgis_py.geo.camera import Camera, Piece
+from xgis_py.limits import PICTURE_PIXELS, PICTURE_SIDE
+from xgis_py.painters.techniques.density import CELL_PIXELS
+from xgis_py.table.arrays import Bytes
+
+BAND_STEP = 16
+"""Every band but the last has a multiple of this many rows. It is a multiple of a heatmap's cell too."""
+SMALLEST_PIECE = 64
+_APRON = BAND_STEP
+"""Pixels that are drawn round a piece and thrown away, for whatever reads its neighbours."""
+_USUAL_PIECE = 2048
+_LARGEST_WHOLE = 4096 * 4096
+"""Pixels. Larger targets may be allowed, but they take gigabytes and are no faster."""
+
+Draw = Callable[[Camera], AbstractContextManager[Bytes]]
+"""Draws a frame, and returns what `Readback.rows` does."""
+
+
+class Cut(NamedTuple):
+    camera: Camera
+    """What to draw. All of one picture's have the same size, so they share their targets."""
+    drawn: Piece
+    kept: Piece
+
+
+def check_picture_size(camera: Camera) -> None:
+    for width, height in (camera.pixels, camera.size):
+        if max(width, height) > PICTURE_SIDE or width * height > PICTURE_PIXELS:
+            raise LimitError(
+                f"a picture of {width:,.0f} x {height:,.0f} pixels is past the limit "
+                f"of {PICTURE_SIDE:,} a side and {PICTURE_PIXELS:,} in all"
+            )
+
+
+def divide(camera: Camera, piece_size: int | None, texture_limit: int) -> list[list[Cut]]:
+    """Rows of pieces, each at most `piece_size` pixels a side. A picture that needs no cutting is one."""
+    check_picture_size(camera)
+    width, height = camera.pixels
+    fits = max(width, height) <= min(piece_size or texture_limit, texture_limit)
+    if fits and (piece_size or width * height <= _LARGEST_WHOLE):
+        return [[Cut(camera, Piece(0, 0, width, height), Piece(0, 0, width, height))]]
+    side = min(piece_size or _USUAL_PIECE, texture_limit)
+
+    def cut(across: tuple[range, range], down: tuple[range, range]) -> Cut:
+        drawn, kept = (Piece(x.start, y.start, len(x), len(y)) for x, y in zip(across, down, strict=True))
+        return Cut(camera.cut(drawn), drawn, kept)
+
+    return [[cut(across, down) for across in _spans(width, side)] for down in _spans(height, side)]
+
+
+def bands(rows: list[list[Cut]], draw: Draw) -> Iterator[Bytes]:
+    """For each row of pieces, (height, the picture's width, 4) with straight alpha."""
+    for row in rows:
+        if len(row) == 1:
+            yield _kept(row[0], draw(row[0].camera))
+            continue
+        band = np.empty((row[0].kept.height, sum(it.kept.width for it in row), 4), np.uint8)
+        # A piece is laid out while the GPU draws the one before.
+        reading = draw(row[0].camera)
+        for cut, after in zip(row, [*row[1:], None], strict=True):
+            ready, reading = reading, draw(after.camera) if after else reading
+            band[:, cut.kept.left :][:, : cut.kept.width] = _kept(cut, ready)
+        yield band
+
+
+def _kept(cut: Cut, reading: AbstractContextManager[Bytes]) -> Bytes:
+    _, drawn, kept = cut
+    with reading as rows:
+        return straight_rgba(rows[kept.top - drawn.top :][: kept.height], kept.width, kept.left - drawn.left)
+
+
+def _spans(length: int, side: int) -> Iterator[tuple[range, range]]:
+    """Along one axis, what each piece draws and what it keeps. Heatmap cells line up from piece to piece."""
+    if length <= side:
+        yield range(length), range(length)
+        return
+    count = math.ceil(length / (side // BAND_STEP * BAND_STEP - 2 * _APRON))
+    step = math.ceil(length / count / BAND_STEP) * BAND_STEP
+    size, end = step + 2 * _APRON, math.ceil(length / CELL_PIXELS) * CELL_PIXELS
+    for start in range(0, length, step):
+        first = min(max(start - _APRON, 0), end - size)
+        yield range(first, first + size), range(start, min(start + step, length))
