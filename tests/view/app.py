@@ -44,6 +44,7 @@ def open_qt(count):
         widgets[widget.map] = widget
     signals = dict(zip(EVENTS, ("clicked", "hovered", "dragged", "moved", "idle", "failed"), strict=True))
     watch(lambda map_, type, handler: getattr(widgets[map_], signals[type]).connect(handler))
+    window.resize(window.sizeHint())
     window.show()
     QTimer(window, interval=10, timeout=answer).start()
     app.exec()

@@ -112,7 +112,9 @@ class Ink:
             x, y, _, _ = atlas.place((table, picture), lambda: _bordered(table.bitmap(picture)[..., None], 2))
             return x + 2 + SDF_BORDER, y + 2 + SDF_BORDER, 1, FIELD
         image = self._pictures.images.get(table.image_name(picture))
-        assert image is not None  # a change of images makes a new plan
+        if image is None:  # it was removed, and a view has yet to lay its labels out again
+            x, y, _, _ = atlas.place("nothing", lambda: np.zeros((2, 2, 4), np.uint8))
+            return x + 1, y + 1, 0, SMOOTH
         border = math.ceil(image.pixel_ratio) + 1
         x, y, _, _ = atlas.place(("icon", image), lambda: _bordered(premultiplied(image.rgba), border))
         return x + border, y + border, image.pixel_ratio, FIELD if image.sdf else SMOOTH

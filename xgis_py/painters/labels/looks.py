@@ -75,6 +75,7 @@ class Cells:
         self.firsts: Words = np.zeros((len(symbols), 2), np.uint32)
         """For each part of each symbol, its first cell."""
         self._span: Span | None = None
+        self._users = 1
         if values:
             tables = [painting.looks[it.batch].paint.cells(it.columns, len(it.rows)) for it in values]
             self._span, starts = arena.put_all(
@@ -83,6 +84,11 @@ class Cells:
             for it, start in zip(values, starts, strict=True):
                 self.firsts[it.rows, it.batch % 2] = start + np.arange(len(it.rows)) * len(it.columns)
 
+    def retain(self) -> None:
+        """Labels that fade out can outlast their tile."""
+        self._users += 1
+
     def release(self) -> None:
-        if self._span:
+        self._users -= 1
+        if self._span and not self._users:
             self._arena.release(self._span)

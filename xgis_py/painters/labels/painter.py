@@ -8,8 +8,10 @@ import numpy as np
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
+from xgis_py.live import is_live
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.labels.debug import Sketch
+from xgis_py.painters.labels.fading import Fading, Supply
 from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Ink, Owners, strokes_of, vertices_of
 from xgis_py.painters.labels.looks import Look, Painting
 from xgis_py.painters.labels.placer import Placer, tiles_for
@@ -20,10 +22,12 @@ from xgis_py.painters.stage import Batch, Drawable, Stage
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.placement.cropping import in_piece, uncut
 from xgis_py.symbols.placement.order import batches_of, drawing_order
+from xgis_py.symbols.placement.quads import QUAD
 from xgis_py.symbols.placement.seamless import Labels
-from xgis_py.symbols.records import ZOOMS, Records
+from xgis_py.symbols.records import ZOOMS, Records, Symbols
 from xgis_py.symbols.stock import Stock
 from xgis_py.symbols.text import Shaper
+from xgis_py.table.arrays import Words
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Jobs
 
@@ -60,6 +64,8 @@ class LabelPainter:
         self._allowance: int | None = None
         self._wanted: list[TileID] = []
         self._scene: object = None
+        self._fading = Fading()
+        self._placed_in_motion: Placed | None = None
 
     def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
         if not layers:
@@ -75,19 +81,23 @@ class LabelPainter:
         self.placed, self._scene = None, self._scene_for(camera.whole)
         if not layers or not self._tiles:
             return
-        plan, ready = self._tiles.plan, self._tiles.ready(self._wanted, camera, self._painting)
-        if numbers := list(set().union(*(tile.rule_numbers for tile in ready.values()))):
-            rules = plan.rules.at(numbers, camera.zoom, camera.bearing)
-            supplies, debug = plan.stock.supplies(), self.debug == "collisions"
+        ready = self._tiles.ready(self._wanted, camera, self._painting)
+        supply = Supply(self._tiles.plan, self._looks, self._painting.key, self._wanted, ready)
+        debug = self.debug == "collisions"
+        if self._stage.now is not None and not debug:
+            yield from self._paint_in_motion(layers, camera, supply, self._stage.now)
+        elif any(tile.rule_numbers for tile in ready.values()):
+            rules = _rules(supply, camera)
             if earlier and earlier.tiles == ready:
                 labels = earlier.labels
             else:
-                labels = self._placer.labels(ready, camera.whole, rules, supplies, debug)
+                labels = self._placer.labels(ready, camera.whole, rules, supply.plan.stock.supplies(), debug)
                 labels = uncut(labels, camera.whole) if camera.whole_labels else labels
             self.placed = Placed(labels, self.layers, rules, ready)
             labels = in_piece(labels, camera)
             if len(labels.quads):
-                yield from self._draw(labels, ready, rules, camera, plan.stock)
+                cells = np.concatenate([tile.cells.firsts for tile in ready.values() if tile.cells])
+                yield from self._draw(labels, cells, rules, camera, supply)
 
     def has_placed_for(self, camera: Camera) -> bool:
         """Whether the latest frame had this camera, and the style and data as they are now."""
@@ -113,7 +123,7 @@ class LabelPainter:
         stock = self._tiles.plan.stock
         # What a single frame needs is not waste, however much it is.
         self._allowance = self._allowance or max(_STOCK_BYTES, 2 * stock.nbytes)
-        if stock.shaper.forget_failures() or stock.nbytes > self._allowance:
+        if (not is_live() and stock.shaper.forget_failures()) or stock.nbytes > self._allowance:
             self._tiles.release()
             self._tiles = None
 
@@ -171,19 +181,47 @@ class LabelPainter:
         if any(snapshot is not old.states.get(name) for name, snapshot in states.items()):
             self._painting = Painting(old.looks, old.key, states)
 
-    def _draw(
-        self, labels: Labels, ready: Mapping[TileID, LabelTile], rules: Records, camera: Camera, stock: Stock
+    def _paint_in_motion(
+        self, layers: Sequence[Layer], camera: Camera, supply: Supply, now: float
     ) -> Iterator[Drawable]:
-        symbols, _, quads = labels
-        batches, firsts = batches_of(quads, symbols), np.zeros(len(self._looks), np.uint8)
+        def place() -> tuple[Symbols, Records]:
+            rules, supplies = _rules(supply, camera), supply.plan.stock.supplies()
+            symbols, _, (verdicts, shapes) = self._placer.place(supply.ready, camera, rules, supplies, False)
+            labels = Labels(symbols.records, shapes, np.empty(0, QUAD))
+            self._placed_in_motion = Placed(labels, self.layers, rules, supply.ready)
+            return symbols, verdicts
+
+        fading = self._fading
+        fading.step(now, camera, supply._replace(looks=self._changing_looks(layers)), place)
+        self.placed = self._placed_in_motion
+        self._stage.is_fading |= not fading.is_settled
+        if (crowd := fading.crowd) and fading.supply and len(crowd.goals):
+            quads, rules = fading.quads(crowd, fading.supply.plan, camera)
+            labels = Labels(crowd.symbols.records, quads[:0], quads)
+            yield from self._draw(labels, crowd.first_cells, rules, camera, fading.supply)
+
+    def _changing_looks(self, layers: Sequence[Layer]) -> list[Look]:
+        """A layer whose paint is in transition comes as another object than the style's."""
+        changing = {it.id: it for it in set(layers).difference(self.layers)}
+        return [
+            Look(changing[it.layer.id], ("icon", "text")[batch % 2], self._pictures)
+            if it.layer.id in changing
+            else it
+            for batch, it in enumerate(self._looks)
+        ]
+
+    def _draw(
+        self, labels: Labels, cells: Words, rules: Records, camera: Camera, supply: Supply
+    ) -> Iterator[Drawable]:
+        (symbols, _, quads), looks, stock = labels, supply.looks, supply.plan.stock
+        batches, firsts = batches_of(quads, symbols), np.zeros(len(looks), np.uint8)
         for batch in np.bincount(batches).nonzero()[0].tolist():
-            firsts[batch] = self._looks[batch].stroke(camera.zoom)
+            firsts[batch] = looks[batch].stroke(camera.zoom)
         rows, strokes = strokes_of(firsts[batches])
         if not len(rows):
             return
         order = drawing_order(quads["symbol"][rows], batches[rows], strokes, symbols, rules, camera.bearing)
         rows, strokes = rows[order], strokes[order]
-        cells = np.concatenate([tile.cells.firsts for tile in ready.values() if tile.cells])
         owners = Owners(cells, (math.floor(camera.zoom) - symbols["rule"] % ZOOMS).astype(np.float32))
         places = self._ink.places(quads, stock.shaper.table)
         vertices = vertices_of(quads, (rows, strokes), places, owners, camera.pixel_ratio)
@@ -191,9 +229,14 @@ class LabelPainter:
         first = self._ink.add(vertices, [*starts.tolist(), len(rows)])
         drawn: dict[str, list[Batch]] = {}
         for row, batch in enumerate(batches[rows[starts]].tolist(), first):
-            look = self._looks[batch]
+            look = looks[batch]
             block = self._stage.add_block(look.paint.block(camera.zoom).tobytes())
             spec = variant(SYMBOL_PIPELINE, VARYING=look.paint.mask)
             drawn.setdefault(look.layer.id, []).append(Batch(spec, block, row, 1))
         for id, own in drawn.items():
             yield Drawable(id, self._stage, own, home="labels")
+
+
+def _rules(supply: Supply, camera: Camera) -> Records:
+    numbers = set[int]().union(*(tile.rule_numbers for tile in supply.ready.values()))
+    return supply.plan.rules.at(list(numbers), camera.zoom, camera.bearing)

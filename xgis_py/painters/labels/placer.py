@@ -11,7 +11,7 @@ from xgis_py.painters.labels.looks import Painting
 from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
 from xgis_py.symbols.placement.lens import through_camera
 from xgis_py.symbols.placement.order import placing_order
-from xgis_py.symbols.placement.place import Scene, place
+from xgis_py.symbols.placement.place import Placement, Scene, place
 from xgis_py.symbols.placement.quads import build_quads
 from xgis_py.symbols.placement.seamless import Labels, Settled, Window
 from xgis_py.symbols.records import Records, Symbols, join_symbols
@@ -45,19 +45,31 @@ class Placer:
         """Its symbols are those of `ready`, in order. With `debug`, rejected parts have shapes too."""
         if camera.seamless:
             return Window(camera).labels(_settled(ready), rules)
+        symbols, scene, (verdicts, shapes) = self.place(ready, camera, rules, supplies, debug)
+        return Labels(symbols.records, shapes, build_quads(scene, verdicts))
+
+    def place(
+        self,
+        ready: Mapping[TileID, LabelTile],
+        camera: Camera,
+        rules: Records,
+        supplies: Supplies,
+        debug: bool,
+    ) -> tuple[Symbols, Scene, Placement]:
         symbols = self._join(list(ready.items()))
         scene = Scene(symbols.records, rules, supplies, through_camera(symbols, camera))
-        verdicts, shapes = place(scene, placing_order(symbols.records, rules, camera.bearing), debug)
-        return Labels(symbols.records, shapes, build_quads(scene, verdicts))
+        return symbols, scene, place(scene, placing_order(symbols.records, rules, camera.bearing), debug)
 
     def _join(self, tiles: list[tuple[TileID, LabelTile]]) -> Symbols:
         if self._joined is None or self._joined[0] != tiles:
             groups, worlds = [laid.symbols for _, laid in tiles], [tile.world for tile, _ in tiles]
             symbols = join_symbols(groups)
-            copies = np.repeat(worlds, [len(group.records) for group in groups])
+            copies = np.repeat(
+                np.array(worlds, np.int64), np.array([len(it.records) for it in groups], np.intp)
+            )
             symbols.records["x"] += copies
             symbols.records["identity"] += copies << 32
-            symbols.points[:, 0] += np.repeat(worlds, [len(group.points) for group in groups])
+            symbols.points[:, 0] += np.repeat(worlds, np.array([len(it.points) for it in groups], np.intp))
             self._joined = tiles, symbols
         return self._joined[1]
 

@@ -11,6 +11,7 @@ from xgis_py.errors import XgisError
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.arena import Arena
+from xgis_py.live import is_live
 from xgis_py.painters.labels.looks import Cells, Evaluated, Painting
 from xgis_py.painters.labels.plan import Plan
 from xgis_py.sources.source import FeatureSource
@@ -59,6 +60,7 @@ class LabelTiles:
         self._tiles: Cache[_Key, LabelTile] = Cache(_TILE_BYTES, LabelTile.release)
         self._is_remote: dict[FeatureSource, bool] = {}
         self._at_zoom: dict[int, tuple[FeatureSource, ...]] = {}
+        self._at_zoom_before = self._at_zoom.copy()
         self._failed: set[_Key] = set()
 
     def request(self, tiles: Sequence[TileID], camera: Camera, painting: Painting) -> Jobs:
@@ -72,11 +74,11 @@ class LabelTiles:
         return jobs
 
     def ready(self, tiles: Sequence[TileID], camera: Camera, painting: Painting) -> dict[TileID, LabelTile]:
-        found = zip(tiles, map(self._tiles.get, self._keys(tiles, camera)), strict=True)
+        found = zip(tiles, map(self._find, self._keys(tiles, camera)), strict=True)
         return {tile: it for tile, it in found if it and it.cells and it.cells.painting.key == painting.key}
 
     def end_frame(self) -> None:
-        self._at_zoom.clear()
+        self._at_zoom, self._at_zoom_before = {}, self._at_zoom
         stale = {source for source in self._is_remote if not self._content.is_current(source)}
         if stale or self._failed:
             self._tiles.discard(lambda key: key in self._failed or not stale.isdisjoint(key.sources))
@@ -88,6 +90,12 @@ class LabelTiles:
 
     def release(self) -> None:
         self._tiles.discard()
+
+    def _find(self, key: _Key) -> LabelTile | None:
+        """A view whose data changes in every frame gets each tile just as the next data replaces it."""
+        if (laid := self._tiles.get(key)) or not is_live():
+            return laid
+        return self._tiles.get(key._replace(sources=self._at_zoom_before.get(key.tile.z, key.sources)))
 
     def _keys(self, tiles: Sequence[TileID], camera: Camera) -> Iterator[_Key]:
         for tile in tiles:
@@ -107,6 +115,8 @@ class LabelTiles:
     def _receive(self, key: _Key, painting: Painting, result: tuple[LabelTile, list[Evaluated]]) -> None:
         laid, values = result
         for error in laid.errors:
+            if is_live():
+                raise error  # so that it is reported, and tried again after a pause
             self._content.reporter.error(error)
             self._failed.add(key)
         laid = self._tiles.obtain(key, lambda: laid)
