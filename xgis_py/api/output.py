@@ -1,25 +1,35 @@
 """Getting pictures out. Each call waits for all the data that it shows."""
 
+import contextlib
+import io
+import itertools
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
 
 from xgis_py.api.base import guarded
 from xgis_py.api.furnishing import Furnishing
+from xgis_py.api.printing import Printing
 from xgis_py.errors import XgisError
-from xgis_py.export.images import encode, image_format, write_whole
+from xgis_py.export.images import replacing
 from xgis_py.export.overdraw import OverdrawReport
-from xgis_py.export.pixels import straight_rgba
-from xgis_py.frame.tally import Tally
+from xgis_py.export.picture import Picture, picture_format, write_picture
+from xgis_py.export.pieces import SMALLEST_PIECE, Cut, bands, divide
+from xgis_py.export.world_file import write_world_file
+from xgis_py.frame.tally import Tally, summed
 from xgis_py.furniture.stamp import stamped
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.georeference import georeference
 from xgis_py.renderer import FrameReport
 from xgis_py.table.arrays import Bytes, Ints
 
 DEBUG_VIEWS = ("overdraw", "collisions", "tiles")
 
 
-class Output(Furnishing):
+class Output(Furnishing, Printing):
+    _piece_size: int | None = None
     _samples = 1
     _samples_are_users = False
 
@@ -52,36 +62,82 @@ class Output(Furnishing):
         """What the latest frame did. None before the first."""
         return self._open_renderer.last_frame if self._open_renderer else None
 
+    @property
+    def piece_size(self) -> int | None:
+        """The most device pixels across that are drawn at once. May be set. None leaves it to xgis."""
+        return self._piece_size
+
+    @piece_size.setter
+    def piece_size(self, pixels: int | None) -> None:
+        if pixels is not None and not (isinstance(pixels, int) and pixels >= SMALLEST_PIECE):
+            raise XgisError(f"piece_size is None or a whole number from {SMALLEST_PIECE} up, not {pixels!r}")
+        self._piece_size = pixels
+
+    @guarded
     def render(self) -> Bytes:
         """The picture as (height, width, 4) uint8, with straight alpha."""
-        return self._pixels(self._camera)
+        return self._picture().whole()
 
+    @guarded
     def to_png(self) -> bytes:
-        return encode(self.render(), "png")
+        write_picture(file := io.BytesIO(), self._picture(), "png")
+        return file.getvalue()
 
-    def save(self, path: str | Path) -> None:
-        """Write a PNG, JPEG or WebP, by the suffix. If that fails, any earlier file is left as it was."""
-        format = image_format(Path(path).suffix)
-        write_whole(Path(path), encode(self.render(), format))
+    @guarded
+    def save(self, path: str | Path, world_file: bool = False) -> None:
+        """Write a PNG, TIFF, JPEG or WebP, by the suffix. If that fails, any earlier file is left as it was.
+
+        A TIFF is a GeoTIFF unless the view is pitched. `world_file` places any format, by files beside it.
+        """
+        self._save(self._picture(), Path(path), world_file)
 
     @guarded
     def overdraw_counts(self) -> Ints:
         """(height, width): how many fragments the opaque pass draws on each pixel, exact up to 2,048."""
-        return self._count_fragments()
+        return np.block([[self._count_fragments(cut.exact) for cut in row] for row in self._pieces()])
 
     @guarded
     def overdraw_report(self) -> OverdrawReport:
         """What `overdraw_counts` comes to, and each layer's part in it. Print it, or take `as_dict()`."""
-        tally = Tally()
-        return OverdrawReport.of(self._count_fragments(tally), tally.costs(self._renderer.readback))
+        counts, costs = [], []
+        for cut in itertools.chain(*self._pieces()):
+            counts.append(self._count_fragments(cut.exact, tally := Tally()).ravel())
+            costs += tally.costs(self._renderer.readback)
+        return OverdrawReport.of(np.concatenate(counts), summed(costs))
 
-    def _count_fragments(self, tally: Tally | None = None) -> Ints:
-        counts = self._renderer.draw(self._camera, debug="overdraw", tally=tally).color
+    def _count_fragments(self, camera: Camera, tally: Tally | None = None) -> Ints:
+        counts = self._renderer.draw(camera, debug="overdraw", tally=tally).color
         with self._renderer.readback.rows(counts.texture) as rows:
             return rows.view(np.float16)[:, : counts.size[0]].astype(np.int32)
 
-    @guarded
-    def _pixels(self, camera: Camera) -> Bytes:
-        output = self._renderer.draw(camera, self._samples, self._debug).output
-        with self._renderer.readback.rows(output.texture) as rows:
-            return stamped(straight_rgba(rows, output.size[0]), self._stamps(camera))
+    def _pieces(self) -> list[list[Cut]]:
+        return divide(self._camera, self._piece_size, self._renderer.gpu.limits["max-texture-dimension-2d"])
+
+    def _picture(self, now: float | None = None) -> Picture:
+        """It is drawn as its bands are asked for, so use it before letting go of the lock."""
+        camera, rows = self._camera, self._pieces()
+        if camera.pitch and not camera.perspective:
+            raise XgisError(
+                f"a view without perspective looks straight down, not at a pitch of {camera.pitch:g}"
+            )
+
+        def draw(piece: Camera) -> AbstractContextManager[Bytes]:
+            output = self._renderer.draw(piece, self._samples, self._debug, now=now).output
+            return self._renderer.readback.rows(output.texture)
+
+        def furnished() -> Iterator[Bytes]:
+            stamps = self._stamps(camera)
+            for row, band in zip(rows, bands(rows, draw), strict=True):
+                yield stamped(band, (it._replace(top=it.top - row[0].kept.top) for it in stamps))
+
+        return Picture(camera.pixels, furnished, self.dpi)
+
+    def _save(self, picture: Picture, path: Path, world_file: bool) -> None:
+        format = picture_format(path.suffix)
+        # A picture that cannot be placed is an error only if its place was asked for.
+        with contextlib.nullcontext() if world_file else contextlib.suppress(XgisError):
+            picture = picture._replace(place=georeference(self._camera))
+        with replacing(path) as file:
+            write_picture(file, picture, format)
+        if world_file and picture.place:
+            write_world_file(path, picture.place)

@@ -4,14 +4,15 @@ import dataclasses
 import math
 from collections.abc import Sequence
 
-from xgis_py.api.base import MapBase, guarded
+from xgis_py.api.base import guarded
+from xgis_py.api.viewing import Viewing
 from xgis_py.errors import XgisError
 from xgis_py.export.paper import LOGICAL_DPI, MM_PER_INCH, paper_pixels, positive, to_scale
 from xgis_py.furniture.plates import metres_per_pixel
 from xgis_py.geo import framing
 
 
-class Printing(MapBase):
+class Printing(Viewing):
     _is_print = False
 
     @guarded
@@ -24,6 +25,7 @@ class Printing(MapBase):
         size = [side / ratio for side in paper_pixels(paper, dpi)]
         self._camera = framing.moved(self._camera, size=size, pixel_ratio=ratio)
         self.dpi = dpi
+        self._follow_style_camera()
 
     @property
     def dpi(self) -> float | None:

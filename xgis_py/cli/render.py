@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from xgis_py.cli.numbers import Numbers
 
@@ -15,8 +16,9 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("style", required=False)
 @click.option(
-    "-o", "--output", type=Path, default="map.png", show_default=True, help="A .png, .jpg or .webp file."
+    "-o", "--output", type=Path, default="map.png", show_default=True, help="A .png, .tif, .jpg or .webp."
 )
+@click.option("--world-file", is_flag=True, help="Write the files beside it that place it in a GIS.")
 @click.option("--center", type=Numbers("LON,LAT"), help="The camera's centre. Default: the style's.")
 @click.option("--zoom", type=float, help="MapLibre's zoom: the world is 512 x 2^zoom pixels wide.")
 @click.option("--bounds", type=Numbers("W,S,E,N"), help="Fit these degrees, instead of --center and --zoom.")
@@ -28,6 +30,15 @@ if TYPE_CHECKING:
 @click.option(
     "--pixel-ratio", type=float, default=1, show_default=True, help="Device pixels to a logical pixel."
 )
+@click.option("--paper", metavar="NAME|WxH", help='Instead of --size: A4, "A3 landscape", or millimetres.')
+@click.option(
+    "--dpi", type=float, help="Instead of --pixel-ratio. It is saved in the file. With --paper: 300."
+)
+@click.option("--scale", metavar="1:N", help="Instead of --zoom: the scale on paper, such as 1:25,000.")
+@click.option("--scale-bar", type=click.Choice(["metric", "imperial", "nautical"]), help="Draw one.")
+@click.option("--perspective/--no-perspective", default=True, help="Without it, no building leans.")
+@click.option("--whole-labels", is_flag=True, help="Leave out labels that the picture's edges would cut.")
+@click.option("--piece-size", type=int, help="The most pixels across to draw at once, to save memory.")
 @click.option("--bearing", type=float, help="The compass direction that is up, in degrees.")
 @click.option("--pitch", type=float, help="Degrees away from looking straight down.")
 @click.option("--roll", type=float, help="Degrees about the line of sight.")
@@ -57,6 +68,7 @@ def render(
     overlays: tuple[str, ...],
     padding: float | None,
     as_json: bool,
+    world_file: bool,
     **options: Any,
 ) -> None:
     """Draw STYLE, a path or URL, to an image. Without one, draw the built-in world map."""
@@ -64,9 +76,20 @@ def render(
         raise click.UsageError("give --bounds, or --center and --zoom, but not both")
     if as_json and options["debug"] != "overdraw":
         raise click.UsageError("--json prints the overdraw report, so it needs --debug overdraw")
+    _refuse_rivals(("paper", "size"), ("paper", "pixel_ratio"), ("dpi", "pixel_ratio"), ("scale", "zoom"))
+    paper, dpi, scale = (options.pop(name) for name in ("paper", "dpi", "scale"))
+    settings = {
+        name: options.pop(name) for name in ("scale_bar", "perspective", "whole_labels", "piece_size")
+    }
     from xgis_py.map import Map
 
     with Map(style, **options) as map_:
+        for name, value in settings.items():
+            setattr(map_, name, value)
+        if paper:
+            map_.set_paper(paper, *() if dpi is None else (dpi,))
+        elif dpi is not None:
+            map_.dpi = dpi
         for overlay in overlays:
             map_.add_overlay(overlay, fit=False)
         if bounds:
@@ -74,16 +97,25 @@ def render(
         elif overlays and not options["center"]:
             map_.fit_overlays(padding)
         map_.jump_to(zoom=options["zoom"], pitch=options["pitch"], roll=options["roll"])
+        if scale:
+            map_.scale = scale
         if map_.debug == "overdraw":
-            _save_overdraw(map_, output, as_json)
+            _save_overdraw(map_, output, world_file, as_json)
         else:
-            map_.save(output)
+            map_.save(output, world_file)
 
 
-def _save_overdraw(map_: "Map", output: Path, as_json: bool) -> None:
-    from xgis_py.export.images import encode, write_whole
+def _refuse_rivals(*pairs: tuple[str, str]) -> None:
+    source = click.get_current_context().get_parameter_source
+    for pair in pairs:
+        if all(source(name) is not ParameterSource.DEFAULT for name in pair):
+            raise click.UsageError("give --{} or --{}, but not both".format(*pair).replace("_", "-"))
+
+
+def _save_overdraw(map_: "Map", output: Path, world_file: bool, as_json: bool) -> None:
     from xgis_py.export.legend import with_overdraw_legend
 
-    write_whole(output, encode(with_overdraw_legend(map_.render(), map_.camera.pixel_ratio), output.suffix))
+    rgba = with_overdraw_legend(map_.render(), map_.camera.pixel_ratio)
+    map_._save(map_._picture()._replace(bands=lambda: iter([rgba])), output, world_file)
     report = map_.overdraw_report()
     click.echo(json.dumps(report.as_dict(), indent=2) if as_json else report)

@@ -33,6 +33,11 @@ class Cut(NamedTuple):
     drawn: Piece
     kept: Piece
 
+    @property
+    def exact(self) -> Camera:
+        """The camera of just what is kept."""
+        return self.camera if self.kept == self.drawn else self.camera.cut(self.kept)
+
 
 def check_picture_size(camera: Camera) -> None:
     for width, height in (camera.pixels, camera.size):

@@ -7,6 +7,7 @@ hidden ones left out just as in the counts themselves.
 
 import dataclasses
 import functools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -32,6 +33,17 @@ class LayerCost(NamedTuple):
     """Sent to the GPU, whether or not they fall in the view."""
 
 
+def summed(costs: Sequence[LayerCost]) -> list[LayerCost]:
+    """One for each layer, with its share of them all, costliest first."""
+    fragments, triangles = Counter[str](), Counter[str]()
+    for cost in costs:
+        fragments[cost.id] += cost.fragments
+        triangles[cost.id] += cost.triangles
+    total = max(fragments.total(), 1)
+    layers = [LayerCost(id, count, count / total, triangles[id]) for id, count in fragments.items()]
+    return sorted(layers, key=lambda cost: (-cost.fragments, -cost.triangles))
+
+
 class Tally:
     """Measures one frame."""
 
@@ -55,10 +67,9 @@ class Tally:
             return []
         with readback.rows(self._sums.texture) as rows:
             totals = rows.view("<u4")[:, : self._sums.size[0]].sum(axis=1, dtype=np.int64)
-        fragments, total = np.diff(totals, prepend=0).tolist(), max(int(totals[-1]), 1)
+        fragments = np.diff(totals, prepend=0).tolist()
         layers = zip(self._ids, fragments, np.diff(self._triangles).tolist(), strict=True)
-        costs = [LayerCost(id, count, count / total, triangles) for id, count, triangles in layers]
-        return sorted(costs, key=lambda cost: (-cost.fragments, -cost.triangles))
+        return summed([LayerCost(id, count, 0, triangles) for id, count, triangles in layers])
 
     def _sum(
         self, row: int, ctx: FrameContext, layers: Sequence[Any], host: KeepingHost, ending: Ending
