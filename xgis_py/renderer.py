@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import wgpu
 
 from xgis_py.frame.context import FrameTargets
-from xgis_py.frame.loop import RenderLoop
+from xgis_py.frame.loop import RenderLoop, Then
 from xgis_py.frame.overdraw import COUNT_FORMAT
 from xgis_py.frame.scene import TRANSPARENT, arrange
 from xgis_py.frame.tally import Tally
@@ -30,6 +31,7 @@ from xgis_py.painters.stage import Stage
 from xgis_py.passes import CHAIN
 from xgis_py.style.layer import Layer
 from xgis_py.style.transitions import Transitions
+from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.background import Background
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Job, Workers
@@ -93,6 +95,7 @@ class Renderer:
         debug: str | None = None,
         tally: Tally | None = None,
         now: float | None = None,
+        then: Then | None = None,
     ) -> FrameTargets:
         """Submit one frame, which the targets hold until the next. Only a view's does not wait for data.
 
@@ -123,13 +126,27 @@ class Renderer:
             scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)
             if tally:
                 scene = tally.instrument(scene, lambda: self._stage.primitives)
-            passes, owner, scopes, pass_ms, gpu_ms, targets = self.loop.run(scene, targets, self, camera)
+            passes, owner, scopes, pass_ms, gpu_ms, targets = self.loop.run(
+                scene, targets, self, camera, then
+            )
         finally:
             self._end_frame()
         timings = {"load": (loaded - started) * 1e3, "paint": (painted - loaded) * 1e3} | pass_ms
         counts = self._stage.draw_calls, self._stage.draws, self._stage.primitives
         self.last_frame = FrameReport(passes, owner, scopes, timings, gpu_ms, *counts)
         return targets
+
+    def read(self, camera: Camera, samples: int, debug: str | None) -> AbstractContextManager[Bytes]:
+        """Draw a frame, and give its picture as `Readback.rows` does, without waiting for the GPU."""
+        # The copy goes with the frame: a software adapter would hold up a second submission until then.
+        readings = []
+        self.draw(
+            camera,
+            samples,
+            debug,
+            then=lambda ctx: readings.append(self.readback.rows(ctx.targets.output.texture, ctx.encoder)),
+        )
+        return readings[0]
 
     def scratch(self, name: str, size: tuple[int, int], spec: TargetSpec) -> RenderTarget:
         target: RenderTarget = self.keep((name, size, spec), lambda: RenderTarget(self.gpu, size, spec))

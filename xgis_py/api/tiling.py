@@ -65,5 +65,4 @@ class Tiling(Output):
     @guarded
     def _draw_block(self, block: Block, size: int) -> contextlib.AbstractContextManager[Bytes]:
         camera = over_tile(block.corner, size, self._camera.pixel_ratio, block.span)
-        output = self._renderer.draw(camera, self._samples, self._debug).output
-        return self._renderer.readback.rows(output.texture)
+        return self._renderer.read(camera, self._samples, self._debug)

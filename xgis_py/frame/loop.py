@@ -2,7 +2,7 @@
 
 import dataclasses
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from xgis_py.frame.chain import Chain
@@ -15,6 +15,9 @@ from xgis_py.frame.timing import GpuClock
 from xgis_py.geo.camera import Camera
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.target import TargetSpec
+
+Then = Callable[[FrameContext], None]
+"""Adds commands, such as a copy of the picture, to a finished frame before it is submitted."""
 
 
 class Recording(NamedTuple):
@@ -36,7 +39,14 @@ class RenderLoop:
         self._gpu, self._clock = gpu, GpuClock(gpu)
         self.chain = Chain(passes)
 
-    def run(self, scene: SceneView, targets: FrameTargets, host: KeepingHost, camera: Camera) -> Recording:
+    def run(
+        self,
+        scene: SceneView,
+        targets: FrameTargets,
+        host: KeepingHost,
+        camera: Camera,
+        then: Then | None = None,
+    ) -> Recording:
         built_in = self.chain.built_in
         allowed = (it for it in self.chain.order if it.label in built_in or not scene.overdraw)
         running = [it for it in allowed if it.should_run(scene)]
@@ -63,6 +73,8 @@ class RenderLoop:
                 render_pass.execute(ctx, scene, own_host)
             ctx.ownership.end_pass(ctx.depth_is_read_later)
             pass_ms[render_pass.label] = (time.perf_counter() - started) * 1e3
+        if then:
+            then(ctx)
         self._gpu.queue.submit([encoder.finish()])
         self._clock.submitted(timings)
         return Recording(tuple(pass_ms), owner, tuple(ctx.scopes), pass_ms, timings, ctx.targets)

@@ -20,8 +20,10 @@ class Readback:
         self._gpu = gpu
         self._free: list[wgpu.GPUBuffer] = []
 
-    def rows(self, texture: wgpu.GPUTexture) -> contextlib.AbstractContextManager[Bytes]:
-        """Queue a copy, after which the texture may be drawn to again.
+    def rows(
+        self, texture: wgpu.GPUTexture, encoder: wgpu.GPUCommandEncoder | None = None
+    ) -> contextlib.AbstractContextManager[Bytes]:
+        """Queue a copy, or add one to `encoder`. After it the texture may be drawn to again.
 
         Entering the result, on any thread, waits for the GPU and lends the pixels as (height, bytes), each
         row padded at its end.
@@ -33,11 +35,12 @@ class Readback:
         if buffer is None or buffer.size < stride * height:
             usage = wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.MAP_READ
             buffer = self._gpu.device.create_buffer(size=stride * height, usage=usage)
-        encoder = self._gpu.device.create_command_encoder()
-        encoder.copy_texture_to_buffer(
+        commands = encoder or self._gpu.device.create_command_encoder()
+        commands.copy_texture_to_buffer(
             {"texture": texture}, {"buffer": buffer, "bytes_per_row": stride}, texture.size
         )
-        self._gpu.queue.submit([encoder.finish()])
+        if encoder is None:
+            self._gpu.queue.submit([commands.finish()])
         return self._mapped(buffer, height, stride)
 
     @contextlib.contextmanager
