@@ -7,19 +7,18 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from xgis_py.style.formatted import Formatted
 from xgis_py.symbols.icons import CUT, IMAGE, measure_icon
 from xgis_py.symbols.records import NONE, Records, record
 from xgis_py.symbols.text import BLOCK, GLYPH, Shaper, Shapes, TextOptions, Writing
 from xgis_py.symbols.text.glyphs import Metrics
-from xgis_py.symbols.text.shaper import FindImage
+from xgis_py.symbols.text.shaper import FindImage, Text
 from xgis_py.table.arrays import Ints, Longs
 
 CHOICE = record(across="f8", down="f8", dx="f8", dy="f8")
 """A variable anchor. Its offset is in multiples of the symbol's spread."""
 Choice = tuple[float, ...]
 
-_ENTRY_BYTES = 400
+_ENTRY_BYTES = 200
 """About what Python takes to remember one text."""
 
 
@@ -61,7 +60,7 @@ class Stock:
         self.shaper, self._find_image = shaper, find_image
         self._blocks, self._glyphs, self._colors = _Shelf(BLOCK), _Shelf(GLYPH), _Shelf(np.int64)
         self._images, self._cuts, self._choices = _Shelf(IMAGE), _Shelf(CUT), _Shelf(CHOICE)
-        self._texts: dict[Hashable, dict[Formatted, int]] = {}
+        self._texts: dict[Hashable, dict[Text, int]] = {}
         self._icons: dict[tuple[str | None, bool], int] = {}
         self._anchors: dict[tuple[Choice, ...], int] = {}
         self._lock = threading.Lock()
@@ -74,12 +73,12 @@ class Stock:
         texts = self._blocks.array, self._glyphs.array, self._colors.array, self.shaper.table.metrics
         return Supplies(*texts, self._images.array, self._cuts.array, self._choices.array)
 
-    def texts(self, texts: Sequence[Formatted], options: TextOptions, writing: Writing) -> Ints:
+    def texts(self, texts: Sequence[Text], options: TextOptions, writing: Writing) -> Ints:
         """The block of each text, or NONE if it has no glyphs."""
         known = self._texts.setdefault((options, writing), {})
         found = list(map(known.get, texts))
         if None in found:
-            new = [text for text, block in zip(texts, found, strict=True) if block is None]
+            new = list({text: None for text, block in zip(texts, found, strict=True) if block is None})
             blocks, glyphs = shapes = self.shaper.shape(new, options, writing, self._find_image)
             colors, empty = _section_colors(new, shapes), blocks["start"] == blocks["end"]
             with self._lock:
@@ -89,8 +88,9 @@ class Stock:
                 blocks["end"] += first
                 numbers = np.where(empty, NONE, np.arange(len(new)) + self._blocks.add(blocks))
                 # Another thread may have got there first, and equal texts must have equal numbers.
-                added = map(known.setdefault, new, numbers.tolist())
-                found = [next(added) if block is None else block for block in found]
+                for text, number in zip(new, numbers.tolist(), strict=True):
+                    known.setdefault(text, number)
+            found = list(map(known.get, texts))
         return np.array(found, np.int32)
 
     def icon(self, name: str | None, stretches: bool) -> int:
@@ -116,12 +116,14 @@ class Stock:
         return self._anchors[choices], self._anchors[choices] + len(choices)
 
 
-def _section_colors(texts: Sequence[Formatted], shapes: Shapes) -> Longs:
+def _section_colors(texts: Sequence[Text], shapes: Shapes) -> Longs:
     colors = np.full(len(shapes.glyphs), NONE, np.int64)
-    for row in {row for row, text in enumerate(texts) for section in text.sections if section.color}:
+    for row, text in enumerate(texts):
+        if isinstance(text, str):
+            continue
         own = [
             int.from_bytes(bytes(round(255 * value) for value in color), "little") if color else NONE
-            for color in (section.color for section in texts[row].sections)
+            for color in (section.color for section in text.sections)
         ]
         glyphs = slice(shapes.blocks["start"][row], shapes.blocks["end"][row])
         colors[glyphs] = np.take(own, shapes.glyphs["section"][glyphs])

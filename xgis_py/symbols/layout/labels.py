@@ -57,13 +57,13 @@ class Labeller:
                 value = reading.property.at(reading.zoom, images)
                 _write(self._template, reading, reading.convert(value) if reading.convert else value)
 
-    def labels(self, context: Context, words: Context) -> Records:
-        """A record for each row, without its anchor. `words` is the same rows, for the text."""
+    def labels(self, context: Context, texts: Column) -> Records:
+        """A record for each row, without its anchor. `texts` is what the rows say."""
         labels = self._template.view(np.uint8)[None].repeat(context.count, 0).view(SYMBOL)[:, 0]
         for reading in self._readings:
             column = reading.property.evaluate(context.at_zoom(reading.zoom))
             _write(labels, reading, _converted(column, reading.convert).T)
-        self.wording.write(labels, context, words)
+        self.wording.write(labels, context, texts)
         radial = self.layer.layout["text-radial-offset"]
         if radial.is_set and not self._varies:
             _push_out(labels["text"], radial.evaluate(context).dense(context.count))

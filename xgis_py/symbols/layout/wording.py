@@ -5,13 +5,27 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from xgis_py.style.context import Context
 from xgis_py.style.layer import Layer
+from xgis_py.style.property import Property
 from xgis_py.symbols.records import NONE, Records
 from xgis_py.symbols.stock import Stock
 from xgis_py.symbols.text import TextOptions, Writing
 from xgis_py.table.column import Column
+
+Objects = NDArray[np.object_]
+
+
+def read_texts(field: Property, context: Context) -> Column:
+    """Each row's text: a `str`, unless it has sections or overrides. Those are slow to hash and to keep."""
+    column = field.evaluate(context)
+    texts = (
+        sections[0][0] if len(sections := text.sections) == 1 and not any(sections[0][1:]) else text
+        for text in column.values.tolist()
+    )
+    return Column(np.fromiter(texts, object, len(column.values)), column.codes)
 
 
 class Wording:
@@ -35,22 +49,20 @@ class Wording:
         fixed = {name: it.at(at) for name, (it, at) in options.items() if not it.per_feature}
         self._options = TextOptions(max_width=math.inf)._replace(**fixed)
 
-    def write(self, labels: Records, context: Context, words: Context) -> None:
-        """Set `block` and `column`, for one label to each row of the contexts."""
+    def write(self, labels: Records, context: Context, texts: Column) -> None:
+        """Set `block` and `column`, for one label to each row of the context."""
         if not self._field.is_set:
             return
-        for rows, options, texts in self._batches(self._field.evaluate(words), context):
-            blocks = self._stock.texts(texts.values.tolist(), options, "horizontal")
-            codes = slice(None) if texts.codes is None else texts.codes
-            labels["block"][rows] = blocks[codes]
+        for rows, options, own in self._batches(texts.dense(context.count), context):
+            blocks = labels["block"][rows] = self._stock.texts(own.tolist(), options, "horizontal")
             if self._vertical:
                 able = self._stock.supplies().blocks["can_be_vertical"][blocks] & (blocks != NONE)
                 if able.any():
                     columns = np.full(len(blocks), NONE)
-                    columns[able] = self._stock.texts(texts.values[able].tolist(), options, self._vertical)
-                    labels["column"][rows] = columns[codes]
+                    columns[able] = self._stock.texts(own[able].tolist(), options, self._vertical)
+                    labels["column"][rows] = columns
 
-    def _batches(self, texts: Column, context: Context) -> Iterator[tuple[Any, TextOptions, Column]]:
+    def _batches(self, texts: Objects, context: Context) -> Iterator[tuple[Any, TextOptions, Objects]]:
         """The rows that share their options, those options, and their texts."""
         if not self._varying:
             yield slice(None), self._options, texts
@@ -60,7 +72,7 @@ class Wording:
         order = np.lexsort(codes).astype(np.int32)
         for rows in np.split(order, np.flatnonzero(np.diff(codes[:, order]).any(0)) + 1):
             own = {name: column.take(rows[:1]).dense(1).tolist()[0] for name, column in columns.items()}
-            yield rows, self._options._replace(**own), Column(texts.take(rows).dense(len(rows)))
+            yield rows, self._options._replace(**own), texts[rows]
 
 
 def _codes(column: Column, count: int) -> Any:
