@@ -178,7 +178,7 @@ def test_a_script_is_supported_if_a_font_can_shape_it(text, supported, monkeypat
 
 
 def test_the_collisions_view_outlines_the_placed_and_the_rejected():
-    picture = draw(style([point(), point(1, 1)], symbols(text_field="A")), debug="collisions")
+    picture = draw(style([point(1, 1), point(2, 2)], symbols(text_field="A")), debug="collisions")
     placed, text = ink_box(picture, (0, 70, 255)), ink_box(picture, (0, 0, 0))
     assert placed[0] < text[0] and placed[2] > text[2]
     assert ink_box(picture, (229, 0, 0))[2] > placed[2]

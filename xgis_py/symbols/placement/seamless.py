@@ -26,7 +26,7 @@ from xgis_py.table.arrays import Bools, Doubles, Longs
 REACH = 256
 """Pixels that a label may lie outside the tile of its anchor. One that lies further is left out."""
 _GRAIN = 64
-"""Shapes are rounded to this fraction of a pixel, so that moving them by whole tiles loses nothing."""
+"""Places are rounded to this fraction of a pixel, so that moving them by whole tiles loses nothing."""
 
 
 class Labels(NamedTuple):
@@ -139,7 +139,7 @@ def _tile_pixels(zoom: float) -> float:
 
 @kernel
 def _measure(shapes: Records, quads: Records, bounds: Doubles) -> None:
-    """Round the shapes, and grow each symbol's row of `bounds` to take in its shapes and quads."""
+    """Round the shapes and quads, and grow each symbol's row of `bounds` to take in its own."""
     for shape in shapes:
         shape["left"] = math.floor(shape["left"] * _GRAIN) / _GRAIN
         shape["top"] = math.floor(shape["top"] * _GRAIN) / _GRAIN
@@ -152,7 +152,9 @@ def _measure(shapes: Records, quads: Records, bounds: Doubles) -> None:
         bounds[row, 3] = max(bounds[row, 3], shape["bottom"] + radius)
     for quad in quads:
         for i in range(8):
-            row, axis, pixels = quad["symbol"], i % 2, quad["corners"][i // 2, i % 2] + 0.0
+            row, axis = quad["symbol"], i % 2
+            pixels = math.floor(quad["corners"][i // 2, axis] * _GRAIN + 0.5) / _GRAIN
+            quad["corners"][i // 2, axis] = pixels
             bounds[row, axis] = min(bounds[row, axis], pixels)
             bounds[row, axis + 2] = max(bounds[row, axis + 2], pixels)
 
