@@ -45,7 +45,9 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
     var out: Varyings;
     out.position = project(edge, 0.0);
     out.bounds = draw.bounds;
-    let on_screen = (project(edge + push.zw, 0.0).xy - out.position.xy) / out.position.w * frame.size / 2.0;
+    // As in MapLibre, this ignores the change in depth, and so it must be taken from the whole picture's middle.
+    let outward = project(edge + push.zw, 0.0) - out.position;
+    let on_screen = (outward.xy * frame.size / 2.0 - outward.w * frame.piece_shift) / out.position.w;
     let squeeze = length(push.zw) / length(on_screen);
 
     let far_end = flag(in, FAR_END);

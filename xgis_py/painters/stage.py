@@ -36,6 +36,7 @@ FRAME = np.dtype(
         ("pixels", "f4", 2),
         ("screen_right", "f4", 2),  # as a direction on the ground
         ("atlas_size", "f4", 2),
+        ("piece_shift", "f4", 2),  # logical pixels from a piece's middle to the whole picture's, with y up
         ("pixel_ratio", "f4"),
         ("distance", "f4"),
         ("magnification", "f4"),  # of the whole zoom below
@@ -223,7 +224,8 @@ def _frame_values(camera: Camera, atlas_size: tuple[int, int]) -> NDArray[Any]:
         (center // 256**3, center // 256**2 % 256, center // 256 % 256, center % 256) for center in centers
     ]
     right = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
-    sizes = (camera.size, camera.pixels, right, atlas_size)
+    piece_shift = np.subtract(camera.center_shift, camera.whole.center_shift) * (1, -1)
+    sizes = (camera.size, camera.pixels, right, atlas_size, piece_shift)
     scales = (camera.pixel_ratio, camera.distance, magnification, camera.pixels_per_metre)
     # An edge that runs exactly through pixel centres should claim the row above it, as it does in WebGL.
     to_clip = camera.ground_to_clip.copy()
