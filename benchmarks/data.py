@@ -56,7 +56,9 @@ def hover_times(map_, **options):
         for _ in range(2)
     )
     median, slow = np.percentile(warm, (50, 99))
-    return f"median {median:.2f}, 99% {slow:.2f}, first in a tile {max(cold):.0f}, {np.mean(found):.1f} features"
+    return (
+        f"median {median:.2f}, 99% {slow:.2f}, first in a tile {max(cold):.0f}, {np.mean(found):.1f} features"
+    )
 
 
 def points():

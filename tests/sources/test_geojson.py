@@ -161,14 +161,16 @@ def test_ids_and_the_filter(source):
     assert values(source("geojson", data=SAMPLE, options=options).load(ROOT)[""]) == ["a", 7]
 
 
-def test_a_tile_has_what_touches_it_and_only_their_values(source):
+@pytest.mark.parametrize(
+    ("others", "buffer"), [([], 1), ([feature(shape("LineString", [(7000, 0), (7100, 9)]))], 2048)]
+)
+def test_a_tile_has_what_touches_it_and_only_their_values(source, others, buffer):
     units = np.random.default_rng(0).uniform(2100, 6000, (3000, 2))
-    opened = source(
-        "geojson", data=collection(*(feature(shape("Point", [*u]), n=n) for n, u in enumerate(units)))
-    )
+    points = [feature(shape("Point", [*u]), n=n) for n, u in enumerate(units)]
+    opened = source("geojson", data=collection(*points, *others))
     for tile in (TileID(1, 0, 1), TileID(4, 7, 8), TileID(7, *(units[0] // 64).astype(int).tolist())):
         local = units * 2**tile.z - np.multiply(tile[1:], 8192)
-        inside = (abs(local - 4096) <= 4096 + 2048).all(1)
+        inside = (abs(local - 4096) <= 4096 + buffer).all(1)
         table = opened.load(tile)[""]
         assert values(table, "n") == np.flatnonzero(inside).tolist()
         assert np.array_equal(table.geometry.xy, local[inside].round())

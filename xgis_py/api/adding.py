@@ -122,7 +122,7 @@ class Adding(Output, Overlaying):
     def fit_bounds(self, bounds: Any, padding: PaddingLike = 0) -> None:
         """Show (west, south, east, north), or anything that `set_data` takes, from straight above."""
         flat = isinstance(bounds, list | tuple) or getattr(bounds, "ndim", 0) == 1
-        if not (flat and isinstance(next(iter(bounds), 0), int | float | str | np.number)):
+        if not (flat and isinstance(next(iter(bounds), None), int | float | str | np.number)):
             extent = extent_of(self._dataset(bounds).geometry)
             if not len(extent):
                 raise XgisError("the data has no coordinates to fit the view to")

@@ -17,7 +17,7 @@ from xgis_py.table.arrays import Doubles
 from xgis_py.table.column import ABSENT, Column
 
 SCALES = ("linear", "log", "quantile")
-_STOPS = 17
+_STEPS = 128
 _TICKS = 3
 _MOST_CATEGORIES = 18
 _GREY = (14, 15)
@@ -52,42 +52,41 @@ class Key(NamedTuple):
 
 
 class Ramp(NamedTuple):
-    """Colours that change smoothly with a number."""
+    """Colours that follow a number, in steps too fine to see. Steps cost far less than blending does."""
 
-    values: Doubles  # at even steps along the colour map; they never fall
+    marks: Doubles  # the values at even steps along the colour map; they never fall; none without data
     colormap: ColorMap
     of_dates: bool
 
     def expression(self, name: str, missing: str) -> list[Any]:
-        values, shares = self._stops()
-        stops = [
-            it
-            for pair in zip(values.tolist(), map(css, self.colormap.at(shares)), strict=True)
-            for it in pair
-        ]
-        ramp = ["interpolate", ["linear"], ["get", name], *stops]
+        edges, colors = self._steps()
+        first, *rest = map(css, colors)
+        steps = [it for pair in zip(edges.tolist(), rest, strict=True) for it in pair]
+        ramp = ["step", ["get", name], first, *steps] if steps else first
         return ["case", ["==", ["typeof", ["get", name]], "number"], ramp, missing]
 
     def key(self) -> Key:
-        if not len(self.values):
+        if not len(self.marks):
             return Key()
-        values, shares = self._stops()
-        ticks = self.values[:: (_STOPS - 1) // (_TICKS - 1)] if len(values) > 1 else values
-        labels = (date_labels if self.of_dates else number_labels)(ticks)
-        if len(values) == 1:
-            return Key(swatches=((labels[0], css(self.colormap.at(shares)[0])),))
-        return Key(ramp=tuple(map(css, self.colormap.at(np.linspace(0, 1, 4 * _STOPS)))), ticks=labels)
+        labels = (date_labels if self.of_dates else number_labels)(self.marks[:: _STEPS // (_TICKS - 1)])
+        if self.marks[0] == self.marks[-1]:
+            return Key(swatches=((labels[0], css(self._steps()[1][0])),))
+        return Key(ramp=tuple(map(css, self.colormap.at(np.linspace(0, 1, _STEPS)))), ticks=labels)
 
     def classify(self, cells: NDArray[Any]) -> tuple[NDArray[Any], Doubles]:
-        """For numbers: the row of each in a table of colours, and the table."""
-        values, shares = self._stops()
-        levels = np.nan_to_num(np.interp(cells, values, shares * 255 + 0.5), copy=False)
-        return levels.astype(np.int16), self.colormap.at(np.linspace(0, 1, 256))
+        """The row of each number in a table of colours, and the table."""
+        edges, colors = self._steps()
+        return edges.searchsorted(cells, "right"), colors
 
-    def _stops(self) -> tuple[Doubles, Doubles]:
-        """Rising values, and their shares of the colour map. Equal ones meet in the middle."""
-        values, places = np.unique(self.values if len(self.values) else [0.0] * _STOPS, return_inverse=True)
-        return values, np.bincount(places, np.linspace(0, 1, _STOPS)) / np.bincount(places)
+    def _steps(self) -> tuple[Doubles, Doubles]:
+        """The rising values at which the colour changes, and one more colour than those."""
+        if not len(self.marks) or self.marks[0] == self.marks[-1]:
+            return np.empty(0), self.colormap.at(np.array([0.5]))
+        inner = self.marks[1:-1]
+        # Where many steps start at one value it gets the last of them, but the least value keeps the first.
+        inner = np.maximum(inner, np.nextafter(self.marks[0], np.inf))
+        kept = np.append(inner[1:] > inner[:-1], True)
+        return inner[kept], self.colormap.at(np.linspace(0, 1, _STEPS)[np.append(True, kept)])
 
 
 class Categories(NamedTuple):
@@ -145,11 +144,11 @@ def _ramp_values(numbers: NDArray[Any], choices: Choices, of_dates: bool) -> Dou
     if choices.scale == "log":
         if low <= 0:
             raise XgisError("a log scale needs vmin and vmax above 0")
-        return np.geomspace(low, high, _STOPS) if low < high else np.full(_STOPS, low)
+        return np.geomspace(low, high, _STEPS + 1) if low < high else np.full(_STEPS + 1, low)
     if choices.scale == "quantile" and len(numbers):
-        inner = np.quantile(numbers, np.linspace(0, 1, _STOPS)[1:-1]).clip(low, high)
+        inner = np.quantile(numbers, np.linspace(0, 1, _STEPS + 1)[1:-1]).clip(low, high)
         return np.array([low, *inner, high])
-    return np.linspace(low, high, _STOPS)
+    return np.linspace(low, high, _STEPS + 1)
 
 
 def _limit(value: Any, of_dates: bool) -> float | None:

@@ -14,6 +14,7 @@ from xgis_py.style.checks.problems import suggestion
 from xgis_py.table.arrays import Doubles
 from xgis_py.table.column import ABSENT
 from xgis_py.table.geometry import Geometry
+from xgis_py.table.survey import box_round
 
 _MISSING = "#c4c4c4"
 _STRIPS = 1024
@@ -55,8 +56,7 @@ def extent_of(geometry: Geometry) -> Doubles:
     """A few (west, north, east, south) in world units that cover the features, and show their widest gap."""
     if not len(geometry.xy):
         return np.empty((0, 4))
-    xs, ys = geometry.xy.T
-    west, north, east, south = xs.min(), ys.min(), xs.max(), ys.max()
+    west, north, east, south = box_round(geometry.xy)
     if east - west < 0.5:
         return np.array([(west, north, east, south)])
     boxes = boxes_of(geometry)

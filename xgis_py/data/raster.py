@@ -53,7 +53,7 @@ def raster_source(grid: Any, bounds: Bounds, choices: Choices) -> tuple[dict[str
     pixels, key = (_opaque(cells), Key()) if is_picture else _colored(cells, choices)
     west, south, east, north = bounds
     top, bottom = min(north, MAX_LATITUDE), max(south, -MAX_LATITUDE)
-    png = encode_png(pixels[_mercator_rows(pixels.shape[0], pixels.shape[1], south, north)])
+    png = encode_png(_in_mercator(pixels, bounds))
     corners = [[west, top], [east, top], [east, bottom], [west, bottom]]
     url = "data:image/png;base64," + base64.b64encode(png).decode()
     return {"type": "image", "url": url, "coordinates": corners}, key
@@ -83,12 +83,16 @@ def _colored(cells: NDArray[Any], choices: Choices) -> tuple[Bytes, Key]:
     return table.view(np.uint32)[rows].view(np.uint8), coloring.key()
 
 
-def _mercator_rows(rows: int, columns: int, south: float, north: float) -> NDArray[Any]:
-    """The grid's row for each of the picture's, which are even in Mercator rather than in latitude."""
-    top, bottom = to_world([(0, north), (0, south)])[:, 1]
+def _in_mercator(pixels: Bytes, bounds: Bounds) -> Bytes:
+    """The grid's rows are even in latitude, and the picture's in Mercator. Its pixels are about square."""
+    (rows, columns, _), (west, south, east, north) = pixels.shape, bounds
+    (left, top), (right, bottom) = to_world([(west, north), (east, south)])
     nearest_equator = math.radians(min(max(0, south), north))
     thinnest = (north - south) / rows / 360 / math.cos(nearest_equator)
-    count = min(max(math.ceil((bottom - top) / thinnest), _SPARE_PIXELS // columns), _LONGEST_SIDE)
+    side = min(thinnest, math.sqrt((right - left) * (bottom - top) / _SPARE_PIXELS))
+    count = min(math.ceil((bottom - top) / side), _LONGEST_SIDE)
     middles = top + (np.arange(count) + 0.5) / count * (bottom - top)
     latitudes = to_lonlat(np.stack([middles, middles], axis=1))[:, 1]
-    return ((north - latitudes) / (north - south) * rows).astype(np.intp).clip(0, rows - 1)
+    chosen = ((north - latitudes) / (north - south) * rows).astype(np.intp).clip(0, rows - 1)
+    repeats = min(max(round((right - left) / side / columns), 1), _LONGEST_SIDE // columns)
+    return pixels.view(np.uint32).repeat(repeats, axis=1).take(chosen, axis=0).view(np.uint8)

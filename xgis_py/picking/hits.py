@@ -63,7 +63,8 @@ def in_order(found: Iterable[Hits], layers: Sequence[Layer]) -> Iterator[tuple[H
         if hits.depths is not None
         for row, depth in enumerate(hits.depths.tolist())
     ]
-    solid.sort(key=lambda it: it[:2], reverse=True)
+    solid.sort(key=lambda it: it[:2])
+    solid.reverse()
     seen: dict[Hashable, FeatureTable] = {}
     for rank in sorted(by_rank, reverse=True):
         due: Iterable[tuple[Hits, int]]

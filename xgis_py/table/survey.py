@@ -25,6 +25,16 @@ def survey(geometry: Geometry) -> Survey:
     return found
 
 
+@kernel
+def box_round(xy: Doubles) -> tuple[float, float, float, float]:
+    """The least x and y of (N, 2), and the greatest. Infinite and inside out if there are none."""
+    west, north, east, south = np.inf, np.inf, -np.inf, -np.inf
+    for i in range(len(xy)):
+        west, east = min(west, xy[i, 0]), max(east, xy[i, 0])
+        north, south = min(north, xy[i, 1]), max(south, xy[i, 1])
+    return west, north, east, south
+
+
 @subkernel
 def ring_area(xy: Doubles, start: int, end: int) -> float:
     """The area of the closed ring `xy[start:end]`: positive if clockwise, with y running down."""
@@ -52,11 +62,7 @@ def _survey(kinds: Bytes, parts: Ints, points: Ints, xy: Doubles, found: Survey)
         outward, shell = 0, 0
         for part in range(parts[feature], parts[feature + 1]):
             start, end = wide(points[part]), wide(points[part + 1])
-            west, north, east, south = np.inf, np.inf, -np.inf, -np.inf
-            for i in range(start, end):
-                west, east = min(west, xy[i, 0]), max(east, xy[i, 0])
-                north, south = min(north, xy[i, 1]), max(south, xy[i, 1])
-            boxes[part, 0], boxes[part, 1], boxes[part, 2], boxes[part, 3] = west, north, east, south
+            boxes[part, 0], boxes[part, 1], boxes[part, 2], boxes[part, 3] = box_round(xy[start:end])
             area = ring_area(xy, start, end) if kinds[feature] == POLYGON else 0.0
             winding = 1 if area > 0 else -1 if area < 0 else 0
             outward = outward or winding

@@ -15,6 +15,7 @@ from xgis_py.table.arrays import Doubles
 from xgis_py.table.column import ABSENT
 from xgis_py.table.features import Attributes
 from xgis_py.table.geometry import Geometry
+from xgis_py.table.survey import box_round
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,9 +60,8 @@ class Snapshot:
 
 def check_degrees(lonlat: Doubles, advice: str) -> None:
     """`lonlat` is (N, 2), and finite."""
-    if not len(lonlat):
-        return
-    longitude, latitude = (max(-axis.min(), axis.max()) for axis in lonlat.T)
+    west, south, east, north = box_round(lonlat)
+    longitude, latitude = max(-west, east), max(-south, north)
     if longitude > 720 or latitude > 360:
         raise SourceError(f"coordinates as large as {max(longitude, latitude):.7g} are not degrees. {advice}")
     if latitude > 90.001:

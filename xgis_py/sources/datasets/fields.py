@@ -23,7 +23,7 @@ class Field(NamedTuple):
     """A private copy of one column."""
 
     values: NDArray[Any]  # (rows,) numbers, booleans, datetime64 or objects; with `codes`, the categories
-    missing: Bools | None = None  # rows with no value, besides NaN, NaT and None
+    missing: Bools | None = None  # rows with no value, besides NaN, infinity, NaT and None
     codes: Ints | None = None
     unit: Any = None  # the finest that its dates need: "D", "s" or "us"
     in_utc: bool = False
@@ -46,10 +46,9 @@ class Field(NamedTuple):
         values, missing = self.values, self.missing
         codes: Any = self.codes
         if codes is None and values.dtype.kind in "iuf" and (values.dtype.kind == "f" or _fits_float(values)):
-            numbers = values.astype(np.float64, copy=missing is not None)
-            if missing is not None:
-                numbers[missing] = math.nan
-            return Column(numbers, None, ABSENT if np.isnan(numbers).any() else math.nan)
+            floats = values.astype(np.float64, copy=False)
+            known = np.isfinite(floats) if missing is None else np.isfinite(floats) & ~missing
+            return Column(floats) if known.all() else Column(np.where(known, floats, math.nan), None, ABSENT)
         if codes is None and values.dtype.hasobject:
             distinct, codes = _distinct(values.tolist())
         else:
@@ -176,7 +175,7 @@ def _plain(value: Any) -> Any:
     if value is None or type(value) in (str, int, bool):
         return value
     if isinstance(value, float | Decimal | numbers.Real):
-        return None if value != value else float(value)
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, list | tuple):
         return list(map(_plain, value))
     if isinstance(value, Mapping):

@@ -61,6 +61,9 @@ class GeoJSONSource(FeatureSource):
         else:
             self._tilers[0] = Tiler(geometry, self._attributes, self._tiling, kept)
 
+    def covers(self, tile: TileID) -> bool:
+        return bool(self._levels or self._tilers[0].places(tile.wrapped()))
+
     def load(self, tile: TileID) -> TileLayers | None:
         table = self._tiler(tile.z).cut(tile)
         return None if table is None else _OneLayer(table)

@@ -11,12 +11,13 @@ from xgis_py.sources.geojson.simplify import rank_points
 from xgis_py.table.arrays import Bools, Ints
 from xgis_py.table.clip import Window, clip, touching
 from xgis_py.table.features import Attributes, FeatureTable
-from xgis_py.table.geometry import EXTENT, Geometry, concatenate
-from xgis_py.table.survey import survey
+from xgis_py.table.geometry import EXTENT, POINT, Geometry, concatenate
+from xgis_py.table.survey import box_round, survey
 
 _INDEX_STEP = 3
 """Levels between the tiles whose lists of parts are remembered."""
 _INDEX_SIZE = 1024
+_ROUNDING_BUFFER = TILE_SIZE / EXTENT
 
 
 class Tiling(NamedTuple):
@@ -45,6 +46,9 @@ class Tiler:
     ) -> None:
         self.geometry, self._attributes, self._tiling = geometry, attributes, tiling
         self._survey = survey(geometry)
+        self._box = box_round(geometry.xy)
+        if len(geometry.xy) == len(geometry.along) and geometry.kinds.max(initial=POINT) == POINT:
+            self._tiling = tiling._replace(buffer=_ROUNDING_BUFFER)  # A lone point is drawn by its own tile.
         self._kept = None if kept is None else np.flatnonzero(kept[self._survey.owners]).astype(np.int32)
         self._ranks = rank_points(geometry, self._tolerance(tiling.maxzoom))
         self._remembered: dict[TileID, Ints] = {}
@@ -52,9 +56,7 @@ class Tiler:
     def cut(self, tile: TileID) -> FeatureTable | None:
         """The features that reach `tile` or its buffer, or None if none does."""
         shapes, rows = [], []
-        # What hangs over the antimeridian comes back in on the other side.
-        for world in (-1, 0, 1):
-            place = tile._replace(x=tile.x + (world << tile.z))
+        for place in self.places(tile):
             parts = self._parts_in(place)
             if not len(parts):
                 continue
@@ -72,6 +74,15 @@ class Tiler:
             return None
         origins = np.concatenate(rows)
         return CutTable(tile, concatenate(shapes), Rows(self._attributes, origins), self, origins)
+
+    def places(self, tile: TileID) -> list[TileID]:
+        """The copies of `tile` that features may reach: what hangs over the antimeridian comes back in."""
+        (z, x, y), near = tile, self._tiling.buffer / TILE_SIZE
+        west, north, east, south = self._box
+        if not north * 2**z - near - 1 <= y <= south * 2**z + near:
+            return []
+        least, most = west * 2**z - near - 1, east * 2**z + near
+        return [TileID(z, it, y) for it in (x - 2**z, x, x + 2**z) if least <= it <= most]
 
     def _parts_in(self, tile: TileID) -> Ints:
         """Each search narrows an ancestor's, so deep tiles do not look through the whole dataset."""

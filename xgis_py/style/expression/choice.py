@@ -27,6 +27,13 @@ def choose(branch: Batch, outputs: tuple[Node, ...], context: Context) -> Batch:
     if table is not None:
         if branch.codes is None and branch.failed is None:
             return Batch(table, branch.values)
+        if (
+            branch.failed is not None and branch.codes is None and len(branch.values) > len(table)
+        ):  # The rows that failed share an entry.
+            entries, spare = np.concatenate([table, table[:1]]), len(table)
+            return Batch(
+                entries, np.where(branch.failed, spare, branch.values), np.arange(spare + 1) == spare
+            )
         return Batch(table.take(branch.values, 0), branch.codes, branch.failed)
     rows = branch.dense()
     used = np.flatnonzero(np.bincount(rows.values)).tolist()
