@@ -1,3 +1,4 @@
+import contextlib
 import json
 import runpy
 import sys
@@ -12,6 +13,7 @@ import shapely
 from PIL import Image
 
 from tests.drawing import BLUE, CLEAR, GREEN, RED, area, at, collection, colors, decode, draw, open_map
+from tests.view.screen import Screen
 from xgis_py import Map, StyleError, XgisError
 from xgis_py.data.ticks import date_labels, number_labels
 
@@ -219,3 +221,13 @@ def test_the_choropleth_example(tmp_path, monkeypatch):
     runpy.run_path(str(Path(__file__).parents[2] / "playground/choropleth.py"))
     red, _, blue = np.array(Image.open(tmp_path / "out.png").convert("RGB"), int).transpose(2, 0, 1)
     assert 0.1 < (red > blue + 60).mean() < 0.5
+
+
+def test_a_view_shows_added_data_and_its_legend_and_picks_from_it():
+    with contextlib.closing(Screen(BLANK, size=(256, 128))) as screen:
+        id = screen.map.add({"lon": [-4], "lat": [0], "v": ["a"]}, "v", ["red"], legend=True)
+        assert RED in colors(screen.settle()[:, 200:])
+        screen.map.set_data(id, {"lon": [0, -8], "lat": [0, 0], "v": ["a", None]})
+        screen.settle()
+        screen.click(*screen.map.project((-8, 0)))
+        assert [it["id"] for it in screen.of_type("click")[0].features] == [1]

@@ -95,4 +95,4 @@ def _in_mercator(pixels: Bytes, bounds: Bounds) -> Bytes:
     latitudes = to_lonlat(np.stack([middles, middles], axis=1))[:, 1]
     chosen = ((north - latitudes) / (north - south) * rows).astype(np.intp).clip(0, rows - 1)
     repeats = min(max(round((right - left) / side / columns), 1), _LONGEST_SIDE // columns)
-    return pixels.view(np.uint32).repeat(repeats, axis=1).take(chosen, axis=0).view(np.uint8)
+    return np.asarray(pixels.view(np.uint32).repeat(repeats, axis=1)[chosen].view(np.uint8))
