@@ -1,8 +1,11 @@
 """Everything that xgis raises or warns with, and the policy that chooses between the two."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from typing import Any, Literal
+
+_WARNINGS = 1000
+"""A map gives no more different ones, since it and Python remember each."""
 
 
 class XgisError(Exception):
@@ -22,7 +25,7 @@ class LimitError(XgisError):
 
 
 class AdapterError(XgisError):
-    """There is no usable GPU adapter, or it was lost."""
+    """There is no usable GPU adapter, or it was lost, ran out of memory or refused some work."""
 
 
 class IncompleteError(XgisError):
@@ -56,7 +59,7 @@ class Reporter:
         if on_error not in ("raise", "warn"):
             raise XgisError(f'on_error must be "raise" or "warn", not {on_error!r}')
         self._raises = on_error == "raise"
-        self.said: set[str] = set()
+        self.said: dict[Hashable, str] = {}
 
     def error(self, error: XgisError) -> None:
         """Raise `error`, or warn and return if the user chose to carry on."""
@@ -64,7 +67,11 @@ class Reporter:
             raise error
         self.warn(str(error))
 
-    def warn(self, message: str) -> None:
-        if message not in self.said:
-            self.said.add(message)
+    def warn(self, message: str, about: Hashable = None) -> None:
+        """Warnings that are `about` the same thing count as one, however they are worded."""
+        about = about or message
+        if about not in self.said and len(self.said) <= _WARNINGS:
+            if len(self.said) == _WARNINGS:
+                message = f"this map has given {_WARNINGS:,} warnings, and will give no more"
+            self.said[about] = message
             warnings.warn(message, XgisWarning, stacklevel=2)

@@ -25,6 +25,9 @@ PICTURE_SIDE, PICTURE_PIXELS = 100_000, 2 * 10**9
 SOURCE_ZOOM = 30
 """The deepest level of a source."""
 
+VIEW_TILES = 20_000
+"""Tiles of one source in one view."""
+
 PYRAMID_TILES = 10**10
 """Tiles in one run of `xgis tiles`. The whole world to zoom 16 has 5.7 billion."""
 

@@ -1,5 +1,6 @@
 """The public facade. Its methods are in api/, one file for each area."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Self
@@ -15,6 +16,8 @@ from xgis_py.api.tiling import Tiling
 from xgis_py.errors import Reporter, XgisError
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
+from xgis_py.sources.fetch import CACHE_BYTES, TIMEOUT, Fetcher
+from xgis_py.sources.headers import Headers
 from xgis_py.symbols.typography import Fonts
 from xgis_py.tiles.content import Content, StyleLike
 
@@ -36,6 +39,9 @@ class Map(Adding, Features, Picking, Passes, Animation, Events, Showing, Tiling)
         language: A code such as "de". Labels give names in that language where the data has them.
         on_error: "warn" carries on past a bad layer or resource, as a browser does.
         base_url: The folder or URL that a dict style's relative URLs start from.
+        headers: HTTP headers, under the name of the source or the URL of the server that gets them.
+        timeout: The seconds that one picture may spend waiting for servers.
+        http_cache_bytes: The size of the disk cache of HTTP responses. 0 turns it off.
     """
 
     def __init__(
@@ -59,6 +65,9 @@ class Map(Adding, Features, Picking, Passes, Animation, Events, Showing, Tiling)
         language: str | None = None,
         on_error: Literal["raise", "warn"] = "raise",
         base_url: str | Path | None = None,
+        headers: Headers | None = None,
+        timeout: float = TIMEOUT,
+        http_cache_bytes: int = CACHE_BYTES,
     ) -> None:
         super().__init__()
         if projection not in (None, "mercator"):
@@ -68,7 +77,8 @@ class Map(Adding, Features, Picking, Passes, Animation, Events, Showing, Tiling)
         self.debug = debug
         self._shows_attribution = attribution
         self._camera = framing.moved(Camera((1, 1)), size=size, pixel_ratio=pixel_ratio)
-        self._content = Content(Reporter(on_error), pixel_ratio, fonts, language)
+        fetcher = Fetcher(timeout, http_cache_bytes, headers)
+        self._content = Content(Reporter(on_error), fetcher, pixel_ratio, fonts, language)
         try:
             self.set_style(style, base_url)
             view = {"center": center, "zoom": zoom, "bearing": bearing, "pitch": pitch, "roll": roll}
@@ -79,6 +89,9 @@ class Map(Adding, Features, Picking, Passes, Animation, Events, Showing, Tiling)
 
     def close(self) -> None:
         """Stop the map's threads, and free its files and GPU memory. Closing twice is harmless."""
+        if self._process != os.getpid():
+            return  # They are the parent's.
+        self._content.fetcher.close()  # Whoever is waiting for a server gives up, and lets go of the lock.
         with self._lock:
             self._closed = True
             if self._open_renderer:

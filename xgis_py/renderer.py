@@ -8,12 +8,14 @@ from typing import Any
 
 import wgpu
 
+from xgis_py.errors import XgisError
 from xgis_py.frame.context import FrameTargets
 from xgis_py.frame.loop import RenderLoop, Then
 from xgis_py.frame.overdraw import COUNT_FORMAT
 from xgis_py.frame.scene import TRANSPARENT, arrange
 from xgis_py.frame.tally import Tally
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.tile import TileID
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding
 from xgis_py.gpu.readback import Readback
@@ -34,6 +36,7 @@ from xgis_py.style.transitions import Transitions
 from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.background import Background
 from xgis_py.tiles.content import Content
+from xgis_py.tiles.gaps import Gaps
 from xgis_py.tiles.jobs import Job, Workers
 
 _IDLE_FRAMES = 8
@@ -58,6 +61,8 @@ class FrameReport:
     draws: int
     """Pieces of geometry. One call draws a layer's pieces in all tiles."""
     primitives: int
+    absent_tiles: dict[str, tuple[TileID, ...]]
+    """By source, the tiles in view that it was asked for and has no data for."""
 
 
 class Renderer:
@@ -68,8 +73,12 @@ class Renderer:
         self.readback = Readback(gpu)
         self.background: Background | None = None
         """Runs the jobs of a view's frames."""
-        self._workers, self._transitions = Workers(), Transitions()
-        self._stage = stage = Stage(gpu)
+        self._workers, self._transitions, self._gaps = Workers(), Transitions(), Gaps(content)
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        content, self._is_sound = self.content, False
+        self._stage = stage = Stage(self.gpu)
         pictures, squares = Pictures(stage.atlas, content.images), Squares(stage)
         self.labels = LabelPainter(stage, content, pictures)
         self._painters: tuple[Painter, ...] = (
@@ -81,7 +90,7 @@ class Renderer:
         )
         self._painter_of = {kind: painter for painter in self._painters for kind in painter.types}
         self._kept: dict[Hashable, tuple[Any, int]] = {}
-        self._frame = 0
+        self._frame, self._is_sound = 0, True
 
     @property
     def is_animating(self) -> bool:
@@ -101,6 +110,31 @@ class Renderer:
 
         With `now`, a time in seconds, paint transitions and label fades show as far as they have got.
         """
+        # Ctrl-C or a failure of the GPU can leave a table half written. What is drawn next must not show it.
+        if not self._is_sound:
+            self._start_afresh()
+        self._is_sound = False
+        if not is_live():
+            self.content.fetcher.patience.start_picture()
+        try:
+            targets = self._draw(camera, samples, debug, tally, now, then)
+        except XgisError:
+            self._is_sound = True
+            raise
+        finally:
+            self.content.fetcher.patience.end_picture()
+        self._is_sound = True
+        return targets
+
+    def _draw(
+        self,
+        camera: Camera,
+        samples: int,
+        debug: str | None,
+        tally: Tally | None,
+        now: float | None,
+        then: Then | None,
+    ) -> FrameTargets:
         started = time.perf_counter()
         overdraw, self.labels.debug = debug == "overdraw", debug
         targets = self._targets(camera.pixels, samples, overdraw)
@@ -117,6 +151,7 @@ class Renderer:
         self._stage.now, self._stage.is_fading = now, False
         try:
             self._load(work, camera)
+            absent = self._gaps.survey(layers, camera)
             loaded = time.perf_counter()
             drawn = {it.id: it for painter, own in work.items() for it in painter.paint(own, camera)}
             overlay = list(self.labels.overlay(camera))
@@ -133,7 +168,7 @@ class Renderer:
             self._end_frame()
         timings = {"load": (loaded - started) * 1e3, "paint": (painted - loaded) * 1e3} | pass_ms
         counts = self._stage.draw_calls, self._stage.draws, self._stage.primitives
-        self.last_frame = FrameReport(passes, owner, scopes, timings, gpu_ms, *counts)
+        self.last_frame = FrameReport(passes, owner, scopes, timings, gpu_ms, *counts, absent)
         return targets
 
     def read(self, camera: Camera, samples: int, debug: str | None) -> AbstractContextManager[Bytes]:

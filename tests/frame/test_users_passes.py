@@ -4,12 +4,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import wgpu
 from PIL import Image
 
 from tests.drawing import BLUE, GREEN, RED, area, at, colors, decode, feature, layer, open_map, style
 from tests.frame.steps import Step, cover, effect, painting, screen
-from xgis_py import CyclicDependencyError, XgisError
+from xgis_py import AdapterError, CyclicDependencyError, XgisError
 from xgis_py.extend import COLOR, DEPTH, OUTPUT, Binding
 from xgis_py.passes import CHAIN, OPAQUE
 
@@ -165,8 +164,8 @@ def leave_unbound(ctx, scene, host):
     [
         (divide, ZeroDivisionError),
         (nest, XgisError),
-        (misspell, wgpu.GPUError),
-        (leave_unbound, wgpu.GPUError),
+        (misspell, AdapterError),
+        (leave_unbound, AdapterError),
     ],
 )
 def test_a_pass_that_fails_leaves_the_map_usable(execute, error):

@@ -9,11 +9,12 @@ import brotli
 import pytest
 import zstandard
 
-from xgis_py.errors import LimitError, SourceError
+from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.geo.tile import TileID
 from xgis_py.sources import http
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.http_cache import DiskCache, Entry
+from xgis_py.sources.open import open_source
 
 KEEP = {"Cache-Control": "max-age=600"}
 
@@ -103,11 +104,12 @@ def test_a_proxy_from_the_environment(fetcher, server, other_server, monkeypatch
     assert fetcher.get(f"{server.url}/a") == b"by proxy"
 
 
-def test_headers_stay_with_the_hosts_that_the_source_names(source, fetcher, server, other_server):
+def test_headers_stay_with_the_hosts_that_the_source_names(fetcher, server, other_server):
     server.routes["/a.json"] = b'{"tiles": ["/{z}", "%b/{z}"]}' % other_server.url.encode()
     server.routes["/1"] = 302, {"Location": f"{other_server.url}/moved"}, b""
-    opened = source("vector", url=f"{server.url}/a.json", options={"headers": {"X-Key": "secret"}})
-    opened.load(TileID(1, 0, 0)), opened.load(TileID(1, 1, 0)), fetcher.get(f"{server.url}/other")
+    with contextlib.closing(Fetcher(headers={"s": {"X-Key": "secret"}})) as own:
+        opened = open_source("s", {"type": "vector", "url": f"{server.url}/a.json"}, own, None, Reporter())
+        opened.load(TileID(1, 0, 0)), opened.load(TileID(1, 1, 0)), own.get(f"{server.url}/other")
     assert [request.headers["X-Key"] for request in server.requests] == ["secret", "secret", None]
     assert [(r.path, r.headers["X-Key"]) for r in other_server.requests] == [("/moved", None), ("/1", None)]
 

@@ -132,7 +132,7 @@ def test_the_style_overrides_metadata(source, tmp_path):
         tmp_path / "a.mbtiles", TILES, attribution="Us", bounds="1, 1,50,50", minzoom="", json=layers
     )
     opened = source("vector", url="a.mbtiles", maxzoom=2)
-    assert (opened.minzoom, opened.maxzoom, opened.attribution, opened.layer_names) == (0, 2, "Us", {"sea"})
+    assert (opened.minzoom, opened.maxzoom, opened.attribution, opened.listed_layers) == (0, 2, "Us", {"sea"})
     assert [opened.covers(tile) for tile in ROOT.children()] == [False, True, False, False]
 
 

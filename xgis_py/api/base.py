@@ -8,7 +8,7 @@ from typing import Concatenate, ParamSpec, Protocol, TypeVar
 
 from xgis_py.errors import XgisError
 from xgis_py.geo.camera import Camera
-from xgis_py.gpu.device import shared_gpu
+from xgis_py.gpu.device import GPU_ERRORS, gpu_failure, shared_gpu
 from xgis_py.renderer import Renderer
 from xgis_py.tiles.content import Content
 
@@ -58,7 +58,7 @@ class MapBase:
 def guarded(
     method: Callable[Concatenate[Self, Arguments], Result],
 ) -> Callable[Concatenate[Self, Arguments], Result]:
-    """One thread at a time, and never after `close` or in a forked child."""
+    """One thread at a time, and never after `close` or in a forked child. wgpu's errors become ours."""
 
     @functools.wraps(method)
     def guard(self: Self, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
@@ -69,7 +69,10 @@ def guarded(
         with self._lock:
             if self._closed:
                 raise XgisError("this Map is closed")
-            result = method(self, *args, **kwargs)
+            try:
+                result = method(self, *args, **kwargs)
+            except GPU_ERRORS as error:
+                raise gpu_failure(error) from error
             if self._view:
                 self._view.notice_changes()
             return result

@@ -13,7 +13,7 @@ from xgis_py.api.base import guarded
 from xgis_py.api.furnishing import Furnishing
 from xgis_py.api.printing import Printing
 from xgis_py.errors import XgisError
-from xgis_py.export.images import replacing
+from xgis_py.export.images import is_stream, replacing
 from xgis_py.export.overdraw import OverdrawReport
 from xgis_py.export.picture import Picture, picture_format, write_picture
 from xgis_py.export.pieces import SMALLEST_PIECE, Cut, bands, divide
@@ -133,7 +133,7 @@ class Output(Furnishing, Printing):
         return Picture(camera.pixels, furnished, self.dpi)
 
     def _save(self, picture: Picture, path: Path, world_file: bool) -> None:
-        format = picture_format(path.suffix)
+        format = "png" if not path.suffix and is_stream(path) else picture_format(path.suffix)
         # A picture that cannot be placed is an error only if its place was asked for.
         with contextlib.nullcontext() if world_file else contextlib.suppress(XgisError):
             picture = picture._replace(place=georeference(self._camera))

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import warnings
 from typing import Any
 
@@ -24,8 +25,29 @@ class _Commands(click.Group):
             warnings.showwarning = lambda message, *_, **__: click.echo(f"Warning: {message}", err=True)
             try:
                 return super().invoke(ctx)
-            except XgisError as error:
-                raise click.ClickException(str(error)) from None
+            except (click.exceptions.Exit, click.exceptions.NoArgsIsHelpError, BrokenPipeError):
+                raise  # click ends quietly when nobody reads its output any more
+            except (Exception, KeyboardInterrupt) as error:
+                if os.environ.get("XGIS_TRACEBACK"):
+                    raise
+                raise _in_one_line(error) from None
+
+
+def _in_one_line(error: BaseException) -> click.ClickException:
+    status = 1
+    if isinstance(error, click.ClickException):
+        text, status = error.format_message(), error.exit_code
+    elif isinstance(error, KeyboardInterrupt):
+        text, status = "interrupted", 130
+    elif isinstance(error, XgisError | OSError):
+        text = str(error)
+    elif isinstance(error, MemoryError):
+        text = "out of memory"
+    else:
+        text = f"a fault in xgis: {type(error).__name__}: {error} (XGIS_TRACEBACK=1 shows where)"
+    shown = click.ClickException(" ".join(line.strip() for line in text.splitlines()))
+    shown.exit_code = status  # type: ignore[misc]
+    return shown
 
 
 @click.group(

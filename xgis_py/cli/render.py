@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ if TYPE_CHECKING:
     show_default=True,
     help="warn: draw on past a bad layer or tile.",
 )
+@network_options
 def render(
     style: str | None,
     output: Path,

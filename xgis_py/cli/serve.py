@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from xgis_py.cli.network import header_option
 from xgis_py.errors import XgisError
 from xgis_py.publish.server.settings import Settings
 
@@ -32,6 +33,7 @@ _POSITIVE, _NOT_NEGATIVE = click.IntRange(1), click.IntRange(0)
     "--max-waiting", type=_POSITIVE, default=_DEFAULTS.max_waiting, help="Waiting requests, before 503."
 )
 @click.option("--timeout", type=_POSITIVE, default=_DEFAULTS.timeout, help="Seconds of waiting, before 503.")
+@header_option
 def serve(styles: tuple[str, ...], host: str, port: int, cache: int, **settings: Any) -> None:
     """Serve tiles and static pictures of each STYLE, a path or URL, at tileserver-gl's URLs.
 

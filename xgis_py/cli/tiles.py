@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 
 _INTERRUPTED = 130
@@ -35,6 +36,7 @@ def _zoom_range(_: click.Context, __: click.Parameter, value: str) -> tuple[int,
 @click.option("--processes", type=click.IntRange(1), help="How many draw. Default: by cores and tiles.")
 @click.option("--scheduler", "client", metavar="ADDRESS", help="Draw on this Dask cluster.")
 @click.option("-q", "--quiet", is_flag=True, help="Print only warnings and errors.")
+@network_options
 def tiles(style: str, out: Path, quiet: bool, **options: Any) -> None:
     """Draw STYLE as XYZ tiles into OUT: a folder, a .mbtiles or a .pmtiles.
 

@@ -4,16 +4,19 @@ import contextlib
 
 import click
 
+from xgis_py.cli.network import network_options
+
 
 @click.command()
 @click.argument("style")
-def validate(style: str) -> None:
+@network_options
+def validate(style: str, timeout: float, headers: dict[str, dict[str, str]]) -> None:
     """Check STYLE, a path or URL. Prints each problem with its JSON path; errors make the status 1."""
     from xgis_py.sources.fetch import Fetcher
     from xgis_py.sources.urls import redact, resolve
     from xgis_py.style import validation
 
-    with contextlib.closing(Fetcher()) as fetcher:
+    with contextlib.closing(Fetcher(timeout, headers=headers)) as fetcher:
         problems = validation.validate(fetcher.json(resolve(style, None)))
     for path, message, severity in problems:
         click.echo(f"{severity}: {path}: {message}" if path else f"{severity}: {message}")

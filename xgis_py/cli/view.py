@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 
 
@@ -19,6 +20,7 @@ from xgis_py.cli.numbers import Numbers
 @click.option("--samples", type=click.Choice([1, 4]), help="Default: 4 on a GPU, 1 on a software adapter.")
 @click.option("--language", help="A code such as de: names in that language, where the data has them.")
 @click.option("--debug", type=click.Choice(["overdraw", "collisions", "tiles"]), help="Start in this view.")
+@network_options
 def view(target: str | None, **options: Any) -> None:
     """Open a window on a style, a data file or a tile archive, and reload it when it is saved.
 

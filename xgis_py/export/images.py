@@ -4,6 +4,7 @@ import contextlib
 import functools
 import io
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from pathlib import Path
@@ -71,9 +72,24 @@ def write_whole(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def is_stream(path: Path) -> bool:
+    """Whether it is a device or a pipe, or names an open file as /dev/stdout does. Those are not replaced."""
+    if re.fullmatch(r"/dev/(std(out|err)|fd/\d+)|/proc/\w+/fd/\d+", str(path)):
+        return True
+    return os.path.exists(path) and not (path.is_file() or path.is_dir())  # noqa: PTH110 (it never raises)
+
+
 @contextlib.contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that becomes `path` once it is finished. A failure leaves any earlier one as it was."""
+    if is_stream(path):
+        yield (whole := io.BytesIO())  # Writers seek, and a reader should get all or nothing.
+        try:
+            with path.open("ab") as stream:
+                stream.write(whole.getbuffer())
+        except OSError as error:
+            raise XgisError(f"cannot write {path}: {error.strerror}") from None
+        return
     path = Path(os.path.realpath(path))
     partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:

@@ -6,8 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from xgis_py.errors import LimitError
 from xgis_py.geo.camera import HORIZON, Camera, Piece
 from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.limits import VIEW_TILES
 
 Point = tuple[float, float]
 
@@ -60,6 +62,11 @@ def cover(
                 waiting += tile.children()
             else:
                 found.append(tile)
+                if len(found) > VIEW_TILES:
+                    raise LimitError(
+                        f"this view needs more than the limit of {VIEW_TILES:,} tiles of a source: "
+                        "check the picture's size, the source's tileSize, and very wide lines or circles"
+                    )
     return tuple(sorted(found, key=lambda tile: (-tile.z, tile.y, tile.x)))
 
 

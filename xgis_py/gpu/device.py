@@ -30,6 +30,8 @@ _PORTABLE_LIMITS = {
     "min-uniform-buffer-offset-alignment": 256,
 }
 
+GPU_ERRORS = (wgpu.GPUError, wgpu.GPUPipelineError)
+
 _DRIVER_ADVICE = {
     "linux": "Install a Vulkan driver. Without a GPU, the software one will do: "
     "`sudo apt-get install mesa-vulkan-drivers libvulkan1` (Fedora: `dnf install mesa-vulkan-drivers`).",
@@ -59,6 +61,15 @@ class Gpu:
     def is_software(self) -> bool:
         return bool(self.info["adapter_type"] == "CPU")
 
+    @property
+    def is_lost(self) -> bool:
+        """wgpu has no way to ask, but a lost device refuses even the smallest thing."""
+        try:
+            self.device.create_sampler()
+        except wgpu.GPUError as error:
+            return "lost" in str(error)
+        return False
+
     def pipeline(self, spec: PipelineSpec, target: TargetLayout) -> wgpu.GPURenderPipeline:
         pipeline = self._pipelines.get((spec, target))
         if pipeline is None:
@@ -82,12 +93,30 @@ class Gpu:
         )
 
 
+def gpu_failure(error: Exception) -> AdapterError:
+    """One of wgpu's errors, saying what to do."""
+    cause = str(error).rpartition("Caused by:")[2].strip()
+    if "device is lost" in cause.lower():
+        return AdapterError("the GPU device was lost: open a new Map")
+    if isinstance(error, MemoryError) or "not enough memory" in cause.lower():
+        return AdapterError("the GPU is out of memory: draw a smaller picture, or close other maps")
+    return AdapterError(f"the GPU refused the work: {cause}")
+
+
 _opening = threading.Lock()
+_owner: int | None = None
+"""The process that started wgpu. A fork has none of its driver's threads, and would wait for ever."""
 
 
 def shared_gpu() -> Gpu:
-    """The process's default device, on the fastest adapter, opened at first use."""
+    """The process's default device, on the fastest adapter, opened at first use and after it is lost."""
+    global _owner
+    if _owner not in (None, os.getpid()):
+        raise AdapterError('the GPU cannot be used after fork: start processes with "spawn"')
+    _owner = os.getpid()
     with _opening:
+        if _open_default().is_lost:
+            _open_default.cache_clear()
         return _open_default()
 
 
@@ -110,4 +139,7 @@ def _open_default() -> Gpu:
     if adapter.info["backend_type"].startswith("OpenGL") or not adapter.features >= set(REQUIRED_FEATURES):
         raise AdapterError(f"the adapter {adapter.summary} cannot run xgis. {advice}")
     features = [*REQUIRED_FEATURES, *(adapter.features & {"timestamp-query"})]
-    return Gpu(adapter.request_device_sync(required_features=features, required_limits=_PORTABLE_LIMITS))
+    try:
+        return Gpu(adapter.request_device_sync(required_features=features, required_limits=_PORTABLE_LIMITS))
+    except (RuntimeError, wgpu.GPUError) as error:
+        raise gpu_failure(error) from None

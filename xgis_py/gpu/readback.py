@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import wgpu
 
-from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.device import GPU_ERRORS, Gpu, gpu_failure
 from xgis_py.table.arrays import Bytes
 
 _ROW_ALIGNMENT = 256
@@ -46,7 +46,10 @@ class Readback:
     @contextlib.contextmanager
     def _mapped(self, buffer: wgpu.GPUBuffer, height: int, stride: int) -> Iterator[Bytes]:
         size = stride * height
-        buffer.map_sync("READ_NOSYNC", 0, size)
+        try:
+            buffer.map_sync("READ_NOSYNC", 0, size)
+        except (RuntimeError, *GPU_ERRORS) as error:
+            raise gpu_failure(error) from error
         yield np.frombuffer(buffer.read_mapped(0, size, copy=False), np.uint8).reshape(height, stride)
         buffer.unmap()
         self._free.append(buffer)

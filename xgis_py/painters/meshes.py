@@ -135,7 +135,6 @@ class MeshPainter:
         return plans
 
     def _prepare(self, layer: Layer, kind: type[MeshLayer]) -> MeshLayer:
-        self._content.check_source_layer(layer)
         prepared = self._layers[layer, kind] = kind(layer, self._pictures)
         return prepared
 

@@ -4,32 +4,44 @@ import copy
 import json
 import stat
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from xgis_py.errors import LimitError, SourceError
+from xgis_py.errors import LimitError, SourceError, XgisError
 from xgis_py.limits import RESOURCE_BYTES, check_size
 from xgis_py.sources.compression import unpack
-from xgis_py.sources.urls import is_remote, redact, resolve
+from xgis_py.sources.headers import Headers, sort_headers
+from xgis_py.sources.patience import Patience
+from xgis_py.sources.urls import is_remote, origin, redact, resolve
 
 if TYPE_CHECKING:
     from xgis_py.sources.http import Client
+
+TIMEOUT, CACHE_BYTES = 60.0, 512 << 20
+_A_YEAR = 365 * 86400
+"""Seconds. Locks and sockets refuse to wait for ever."""
 
 
 class Fetcher:
     """One map's access to the outside. Any thread may use it.
 
-    `timeout` is the seconds that one resource may take, retries included. `cache_bytes` caps the
-    disk cache of HTTP responses, and 0 turns it off.
+    `timeout` is the seconds that one picture, or else one resource, may wait for servers. `cache_bytes`
+    caps the disk cache of HTTP responses, and 0 turns it off.
     """
 
-    def __init__(self, timeout: float = 60.0, cache_bytes: int = 512 << 20) -> None:
-        self._connection = _Connection(timeout, cache_bytes)
-        self._headers: Mapping[str, str] = {}
-        self._trusted: tuple[str, ...] = ()
+    def __init__(
+        self, timeout: float = TIMEOUT, cache_bytes: int = CACHE_BYTES, headers: Headers | None = None
+    ) -> None:
+        if not (isinstance(timeout, int | float) and timeout > 0):
+            raise XgisError(f"timeout must be a positive number of seconds, not {timeout!r}")
+        if not (isinstance(cache_bytes, int | float) and 0 <= cache_bytes < 2**63):
+            raise XgisError(f"the HTTP cache's size must be 0 or more bytes, not {cache_bytes!r}")
+        self.patience = Patience(min(timeout, _A_YEAR))
+        self._connection = _Connection(self.patience, int(cache_bytes))
+        self._source_headers, self._headers = sort_headers(headers or {})
 
     def get(self, url: str, limit: int = RESOURCE_BYTES) -> bytes | None:
         """The content, or None if there is none. Raises SourceError if that cannot be found out."""
@@ -57,10 +69,13 @@ class Fetcher:
         """
         return self._request(url, limit=size, start=start, version=version)
 
-    def with_headers(self, headers: Mapping[str, str], urls: Iterable[str]) -> "Fetcher":
-        """A view of this fetcher that sends `headers` to the hosts of `urls`, and to no other."""
-        view = copy.copy(self)
-        view._headers, view._trusted = dict(headers), tuple(filter(is_remote, urls))
+    def for_source(self, name: str, urls: Iterable[str]) -> "Fetcher":
+        """A view of this fetcher that sends the source's headers to the hosts of `urls`, and to no other."""
+        if name not in self._source_headers:
+            return self
+        view, hosts = copy.copy(self), map(origin, filter(is_remote, urls))
+        own = {host: {**self._headers.get(host, {}), **self._source_headers[name]} for host in hosts}
+        view._headers = {**self._headers, **own}
         return view
 
     def close(self) -> None:
@@ -70,14 +85,14 @@ class Fetcher:
     def _request(self, url: str, **options: Any) -> tuple[bytes, str]:
         from xgis_py.sources.http import Request
 
-        return self._connection.client().get(Request(url, self._headers, self._trusted, **options))
+        return self._connection.client().get(Request(url, self._headers, **options))
 
 
 class _Connection:
     """The HTTP client, made at first use: a map of local files never pays for its import."""
 
-    def __init__(self, timeout: float, cache_bytes: int) -> None:
-        self._options = timeout, cache_bytes
+    def __init__(self, patience: Patience, cache_bytes: int) -> None:
+        self._options = patience, cache_bytes
         self._client: Client | None = None
         self._closed = False
         self._lock = threading.Lock()

@@ -6,7 +6,6 @@ import functools
 import importlib.metadata
 import logging
 import random
-import re
 import socket
 import threading
 import time
@@ -20,8 +19,10 @@ from xgis_py.errors import SourceError
 from xgis_py.limits import check_size
 from xgis_py.paths import cache_folder
 from xgis_py.sources.compression import decompress
+from xgis_py.sources.headers import Headers
 from xgis_py.sources.http_cache import DiskCache, Entry, seconds_until
-from xgis_py.sources.urls import redact
+from xgis_py.sources.patience import Patience
+from xgis_py.sources.urls import origin, redact
 
 TRIES = 4
 FIRST_PAUSE = 0.25
@@ -37,8 +38,7 @@ logging.getLogger("httpx2").addFilter(lambda _: not _requesting.get())
 
 class Request(NamedTuple):
     url: str
-    headers: Mapping[str, str]
-    trusted: tuple[str, ...]  # URLs whose hosts may see `headers`
+    headers: Headers  # by the origin that may see them
     limit: int  # bytes; for a range, its size
     start: int | None = None  # of a range
     version: str | None = ""  # see Fetcher.get_range
@@ -53,8 +53,8 @@ class _PassingError(Exception):
 
 
 class Client:
-    def __init__(self, timeout: float, cache_bytes: int) -> None:
-        self._timeout = timeout
+    def __init__(self, patience: Patience, cache_bytes: int) -> None:
+        self._patience = patience
         self._cache = DiskCache(cache_folder() / "http", cache_bytes)
         try:
             self._pool = httpx2.Client(headers={"User-Agent": _user_agent()})
@@ -68,22 +68,26 @@ class Client:
 
     def get(self, request: Request) -> tuple[bytes, str]:
         """The body, which is empty if the resource is absent, and the resource's version."""
-        key = repr((request._replace(version=request.version or ""), sorted(request.headers.items())))
+        key = repr(request._replace(version=request.version or ""))
         cached = self._cache.get(key)
         if cached and request.version is not None and cached.expires > time.time():
             return cached.body, cached.version
-        deadline = time.monotonic() + self._timeout
+        with self._patience.request() as deadline:
+            entry = self._persist(request, cached, deadline)
+        self._cache.put(key, entry)
+        return entry.body, entry.version
+
+    def _persist(self, request: Request, cached: Entry | None, deadline: float) -> Entry:
         for tries in range(1, TRIES + 1):
             try:
-                entry = self._try(request, cached, deadline)
+                return self._try(request, cached, deadline)
             except _PassingError as error:
                 reason = str(error)
                 pause = max(error.wait, FIRST_PAUSE * 2 ** (tries - 1) * random.uniform(0.8, 1.2))
                 if tries == TRIES or time.monotonic() + pause > deadline or self._closed.wait(pause):
                     break
-            else:
-                self._cache.put(key, entry)
-                return entry.body, entry.version
+        if time.monotonic() >= deadline:
+            reason += f", with the map's timeout of {self._patience.seconds:g} s used up"
         raise SourceError(f"{redact(request.url)}: {reason} ({tries} {'try' if tries == 1 else 'tries'})")
 
     def close(self) -> None:
@@ -137,11 +141,10 @@ class Client:
         if request.start is not None:
             last = request.start + request.limit - 1
             headers |= {"Range": f"bytes={request.start}-{last}", "Accept-Encoding": "identity"}
-        origin = _origin(str(url))
-        if origin in map(_origin, request.trusted):
-            headers |= request.headers
-        slots = self._slots.setdefault(origin, threading.Semaphore(CONNECTIONS_PER_HOST))
-        if not slots.acquire(timeout=max(deadline - time.monotonic(), 0)):
+        host = origin(str(url))
+        headers |= request.headers.get(host, {})
+        slots = self._slots.setdefault(host, threading.Semaphore(CONNECTIONS_PER_HOST))
+        if (left := deadline - time.monotonic()) <= 0 or not slots.acquire(timeout=left):
             raise _PassingError("timed out")
         try:
             timeout = min(max(deadline - time.monotonic(), 0.001), STALL_SECONDS)
@@ -185,13 +188,6 @@ def _receive(response: httpx2.Response, request: Request, deadline: float) -> En
         return Entry(b"")
     coding = response.headers.get("Content-Encoding", "identity").lower()
     return Entry.of(decompress(b"".join(chunks), coding, request.limit, what), response.headers)
-
-
-def _origin(url: str) -> str:
-    """The scheme, host and port."""
-    scheme, _, rest = url.lower().partition("://")
-    host = re.split(r"[/?#]", rest)[0].rpartition("@")[2]
-    return f"{scheme}://{host.removesuffix(':443' if scheme == 'https' else ':80')}"
 
 
 @functools.cache

@@ -33,21 +33,19 @@ def open_source(
     pixel_ratio: float = 1,
     keep: Keep | None = None,
     evaluate: Evaluate | None = None,
-    headers: Mapping[str, str] | None = None,
 ) -> Source:
     """Open a source that has passed the style's validation. This reads its metadata, or all its GeoJSON.
 
     `base` is where the style is. `keep` filters GeoJSON, and `evaluate` serves its clusterProperties.
-    `headers` go to the hosts that `spec` names.
     """
     kind = spec.get("type")
     with naming(f"source {name!r}"):
         if spec.get("maxzoom", 0) > SOURCE_ZOOM:
             raise LimitError(f"its maxzoom is past the limit of {SOURCE_ZOOM}")
-        if headers:
-            named = [url for url in (spec.get("url"), spec.get("data"), *spec.get("tiles", ())) if url]
-            urls = [split_archive(resolve(url, base))[1] for url in named if isinstance(url, str)]
-            fetcher = fetcher.with_headers(headers, urls)
+        named = (
+            it for it in (spec.get("url"), spec.get("data"), *spec.get("tiles", ())) if isinstance(it, str)
+        )
+        fetcher = fetcher.for_source(name, (split_archive(resolve(url, base))[1] for url in named))
         if kind in ("vector", "raster", "raster-dem"):
             return _open_tiled(name, spec, fetcher, base, pixel_ratio)
         if kind == "image":

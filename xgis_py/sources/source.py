@@ -8,7 +8,8 @@ from typing import Any
 from xgis_py.errors import LimitError, SourceError
 from xgis_py.geo.mercator import to_world
 from xgis_py.geo.tile import TILE_SIZE, TileID
-from xgis_py.limits import TILE_BYTES, check_size
+from xgis_py.limits import TILE_BYTES, TILE_LAYERS, check_size
+from xgis_py.recent import Recent
 from xgis_py.sources.compression import unpack
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.images import decode_image
@@ -28,6 +29,9 @@ class TiledSource:
         self.maxzoom = int(spec.get("maxzoom", 22))
         self.tile_size = int(spec.get("tileSize", TILE_SIZE))
         self.attribution: str | None = spec.get("attribution") or None
+        self.absent: Recent[TileID] = Recent()
+        """Tiles that it was asked for, and lacks."""
+        self.has_had_data = False
         self._tileset = tileset
         west, south, east, north = spec.get("bounds", (-180, -90, 180, 90))
         self._bounds = to_world([(west, north), (east + 360 * (east < west), south)]).ravel().tolist()
@@ -46,19 +50,20 @@ class TiledSource:
     def _read(self, tile: TileID) -> bytes | None:
         with naming(self._label(tile)):
             data = self._tileset and self._tileset.read(tile)
-            if not data:
-                return None
-            check_size(len(data), TILE_BYTES, "it")
-            return unpack(data, TILE_BYTES, "it") or None
+            check_size(len(data or b""), TILE_BYTES, "it")
+            data = data and unpack(data, TILE_BYTES, "it")
+        if not data:
+            self.absent.add(tile)
+            return None
+        self.absent.discard(tile)
+        self.has_had_data = True
+        return data
 
     def _label(self, tile: TileID) -> str:
         return f"source {self.name!r}, tile {tile}"
 
 
 class FeatureSource(TiledSource, ABC):
-    layer_names: frozenset[str] | None = None
-    """All its source layers, if it says."""
-
     @abstractmethod
     def load(self, tile: TileID) -> TileLayers | None:
         """The tile, or None if there is no data there. Raises SourceError if it cannot be had."""
@@ -67,11 +72,19 @@ class FeatureSource(TiledSource, ABC):
 class VectorSource(FeatureSource):
     def __init__(self, name: str, spec: Mapping[str, Any], tileset: Tileset) -> None:
         super().__init__(name, spec, tileset)
-        self.layer_names = frozenset(layer["id"] for layer in spec.get("vector_layers", ())) or None
+        self.listed_layers = frozenset(layer["id"] for layer in spec.get("vector_layers", ()))
+        """All its source layers, if its metadata has them."""
+        self.seen_layers: set[str] = set()
+        """Those of the tiles loaded so far."""
 
     def load(self, tile: TileID) -> TileLayers | None:
         data = self._read(tile)
-        return VectorTile(data, tile, self._label(tile), self.spec.get("promoteId")) if data else None
+        if not data:
+            return None
+        layers = VectorTile(data, tile, self._label(tile), self.spec.get("promoteId"))
+        if len(self.seen_layers) < TILE_LAYERS:
+            self.seen_layers.update(layers)
+        return layers
 
 
 class RasterSource(TiledSource):

@@ -8,6 +8,7 @@ from xgis_py.errors import SourceError
 
 _ARCHIVE = re.compile(r"(pmtiles|mbtiles)://", re.IGNORECASE)
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+_TOKEN = re.compile(r"(?=[\w-]*\d[a-z]|[\w-]*[a-z][A-Z])[\w-]{16,}")
 _DRIVE = re.compile(r"/?([a-z]:[/\\].*)", re.IGNORECASE)
 
 
@@ -66,6 +67,13 @@ def is_remote(url: str) -> bool:
     return url[:8].lower().startswith(("http://", "https://"))
 
 
+def origin(url: str) -> str:
+    """The scheme, host and port of a remote URL."""
+    scheme, _, rest = url.lower().partition("://")
+    host = re.split(r"[/?#]", rest)[0].rpartition("@")[2]
+    return f"{scheme}://{host.removesuffix(':443' if scheme == 'https' else ':80')}"
+
+
 def split_archive(url: str) -> tuple[str | None, str]:
     """The kind of archive that `url` names ("pmtiles", "mbtiles" or None), and where it is."""
     if prefix := _ARCHIVE.match(url):
@@ -81,9 +89,13 @@ def split_query(url: str) -> tuple[str, str]:
 
 
 def redact(url: str) -> str:
-    """`url` fit for a message: without the query and the user name, where tokens are kept."""
+    """`url` fit for a message: with its host, its file and a tile's numbers, but no place for a token."""
     if url.startswith("data:"):
         return "a data: URL"
-    if "//" not in url:
+    parts = re.match(r"((?:[\w+.-]+://)+)(?:[^/?#]*@)?([^/?#]*)([^?#]*)", url)
+    if not parts or parts[1].lower() == "file://":
         return url
-    return re.sub(r"//[^/]*@", "//", re.split(r"[?#]", url)[0])
+    *folders, file = parts[3].split("/")
+    shown = "/".join(it if re.fullmatch(r"\d{0,10}", it) else "..." for it in folders)
+    path = re.sub(r"(/\.\.\.)+", "/...", shown) + "/" * bool(folders) + _TOKEN.sub("...", file)
+    return parts[1] + parts[2] + path

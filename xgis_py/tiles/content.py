@@ -1,6 +1,5 @@
 """Everything that a map shows: the style, and the sources, images and states that go with it."""
 
-import difflib
 import functools
 from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple
 from xgis_py.errors import Reporter, StyleError, XgisError
 from xgis_py.geo.tile import TileID
 from xgis_py.live import is_foreground, is_live
+from xgis_py.recent import Recent
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.open import Source, open_source
 from xgis_py.sources.source import FeatureSource, TiledSource
@@ -17,7 +17,6 @@ from xgis_py.sources.urls import is_remote, resolve, split_archive
 from xgis_py.style.compile import compile_filter, compile_property
 from xgis_py.style.context import Context
 from xgis_py.style.document import Style
-from xgis_py.style.layer import Layer
 from xgis_py.style.spec import Field
 from xgis_py.symbols.typography import Fonts, Typography
 from xgis_py.table.arrays import Bools
@@ -39,7 +38,7 @@ _ANY_VALUE = Field("*", parameters=("feature",))
 class _Opened(NamedTuple):
     spec: Mapping[str, Any]
     source: Source
-    loaded: set[TileID]
+    loaded: Recent[TileID]
     """The tiles that a server has sent."""
 
 
@@ -54,10 +53,10 @@ class Content:
     """Where the style's relative URLs start from."""
 
     def __init__(
-        self, reporter: Reporter, pixel_ratio: float, fonts: Fonts = (), language: str | None = None
+        self, reporter: Reporter, fetcher: Fetcher, pixel_ratio: float, fonts: Fonts, language: str | None
     ) -> None:
         self.reporter, self.pixel_ratio = reporter, pixel_ratio
-        self.fetcher = Fetcher()
+        self.fetcher = fetcher
         self.typography = Typography(fonts, language, self.fetcher, reporter)
         self.images = Images(reporter)
         self.states = FeatureStates()
@@ -120,16 +119,9 @@ class Content:
                 jobs[name, id(spec)] = Job(work, adopt, self._names_a_server(spec, "data"), replaces=True)
         return jobs
 
-    def check_source_layer(self, layer: Layer) -> None:
-        """Warn if the layer's source lists its source layers, and the one that it names is a near miss."""
-        source = self.source(layer.source) if layer.source else None
-        names = source.layer_names if isinstance(source, FeatureSource) else None
-        # An extract lacks the source layers that its area has no use for, so only a likely slip is news.
-        if names and layer.source_layer not in names:
-            for meant in difflib.get_close_matches(layer.source_layer.lower(), names, 1, cutoff=0.8):
-                self.reporter.warn(
-                    f"source {layer.source!r} has no layer {layer.source_layer!r}; did you mean {meant!r}?"
-                )
+    def opened(self, name: str) -> Source | None:
+        """The source as it was last opened, if it has been."""
+        return opened.source if (opened := self._opened.get(name)) else None
 
     def is_remote(self, source: Source) -> bool:
         return self._names_a_server(source.spec)
@@ -141,7 +133,7 @@ class Content:
     def tile(self, source: FeatureSource, tile: TileID) -> SourceTile:
         """The loaded data under `tile`, which may be deeper than the source goes. For any thread."""
         own = tile.ancestor(source.maxzoom).wrapped()
-        sent = opened.loaded if (opened := self._opened.get(source.name)) else set()
+        sent = opened.loaded if (opened := self._opened.get(source.name)) else Recent[TileID]()
         if is_foreground() and own not in sent and self.is_remote(source):
             return SourceTile(None)  # it is not on screen yet, so the pointer cannot be over anything in it
         loaded = self._tiles.obtain((source, own), lambda: SourceTile(source.load(own)))
@@ -181,7 +173,7 @@ class Content:
     def _adopt(self, name: str, spec: Mapping[str, Any], source: Source) -> None:
         self._close(name)
         self._opening.pop(name, None)
-        self._opened[name] = _Opened(spec, source, set())
+        self._opened[name] = _Opened(spec, source, Recent())
 
     def _close(self, name: str) -> None:
         if opened := self._opened.pop(name, None):

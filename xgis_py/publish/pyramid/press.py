@@ -19,7 +19,7 @@ from xgis_py.sources.urls import resolve, split_archive
 from xgis_py.tiles.content import StyleLike
 
 _SAMPLE_BYTES = 4 << 20
-_UNHASHED = ("pixel_ratio", "samples", "base_url", "attribution")
+_UNHASHED = ("pixel_ratio", "samples", "base_url", "attribution", "headers", "timeout", "http_cache_bytes")
 
 
 class Recipe(NamedTuple):

@@ -11,7 +11,7 @@ from xgis_py.geo.camera import Camera
 from xgis_py.geo.mercator import MAX_LATITUDE
 from xgis_py.map import Map
 from xgis_py.sources.source import TiledSource
-from xgis_py.sources.urls import is_remote, redact
+from xgis_py.sources.urls import is_remote, redact, split_query
 
 _WORLD = (-180, -round(MAX_LATITUDE, 4), 180, round(MAX_LATITUDE, 4))
 
@@ -23,8 +23,10 @@ def name_styles(arguments: Sequence[str]) -> dict[str, str | None]:
         if (named := re.fullmatch(r"([^=/\\:]+)=(.+)", argument)) and not Path(argument).exists():
             id, style = named.groups()
         else:
-            path = Path(redact(argument)) if is_remote(argument) else Path(argument).absolute()
+            path = Path(split_query(argument)[0]).absolute()
             id, style = path.parent.name if path.stem == "style" else path.stem, argument
+            if is_remote(argument) and not re.fullmatch(r"[a-z]{1,15}([-_][a-z]{1,15})*([-_]?v?\d\d?)?", id):
+                id = "style"  # Clients see the id, and this part of the URL may be a token.
         if id in styles or not id.strip("."):
             raise XgisError(f"{redact(style)} cannot have the id {id!r}: give it another, as ID=STYLE")
         styles[id] = style

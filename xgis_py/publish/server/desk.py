@@ -53,8 +53,9 @@ class Desk:
     def __init__(self, styles: Mapping[str, StyleLike], settings: Settings) -> None:
         self._settings = settings
         self._cache: Cache[bytes, Picture] = Cache(settings.cache_bytes)
+        open_map = partial(Map, fonts=settings.fonts, headers=settings.headers, timeout=settings.timeout)
         self._lanes = {
-            (id, ratio): _Lane(Easel(id, partial(Map, style, pixel_ratio=ratio, fonts=settings.fonts)))
+            (id, ratio): _Lane(Easel(id, partial(open_map, style, pixel_ratio=ratio)))
             for id, style in styles.items()
             for ratio in range(1, MAX_RATIO + 1)
         }

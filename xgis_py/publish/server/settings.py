@@ -1,5 +1,6 @@
 """What the operator chooses, and the limits on one request. docs/server.md lists them for users."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,3 +25,5 @@ class Settings(NamedTuple):
     public_url: str | None = None
     """Where clients see the server, if that is not what they send as Host."""
     fonts: tuple[Path, ...] = ()
+    headers: Mapping[str, Mapping[str, str]] | None = None
+    """For the styles' own servers, as `Map` takes them."""

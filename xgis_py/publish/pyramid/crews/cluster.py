@@ -105,4 +105,4 @@ def _result(task: Any, batch: list[Block], press: Press) -> list[Outcome]:
 
 def _draw_batch(name: str, batch: list[Block]) -> tuple[list[Outcome], list[str]]:
     press = get_worker().plugins[name].press()
-    return list(press.outcomes(batch)), sorted(press.reporter.said)
+    return list(press.outcomes(batch)), sorted(press.reporter.said.values())
