@@ -1,12 +1,12 @@
 # Each target first sets up whatever it needs: see scripts/setup.sh.
 BIN := .venv/bin
 
-.PHONY: demo test lint conformance venv driver
+.PHONY: demo test lint conformance venv driver windows
 
 demo: venv driver
 	$(BIN)/xgis render -o map.png
 
-test: venv driver
+test: venv driver windows
 	$(BIN)/pytest -n 2
 
 lint: venv
@@ -18,7 +18,7 @@ lint: venv
 conformance: venv driver
 	$(BIN)/python tests/conformance/run.py --known tests/conformance/known_failures
 
-venv driver:
+venv driver windows:
 	@sh scripts/setup.sh $@
 
 # Two apt runs, or two test suites, must not overlap.

@@ -1,7 +1,8 @@
 #!/bin/sh
-# Sets up what is missing, and says so. With no argument it does both steps.
+# Sets up what is missing, and says so. With no argument it does the first two steps.
 #   venv     .venv, with xgis and its development tools. Set PYTHON to choose the interpreter.
 #   driver   the software Vulkan driver, on Debian and Ubuntu, if there is no Vulkan driver
+#   windows  what the tests of real windows need, on Debian and Ubuntu. Without it they are skipped.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -61,10 +62,26 @@ driver() {
         say "going on without one. To add it, run as root: apt-get install mesa-vulkan-drivers libvulkan1"
 }
 
+windows() {
+    has apt-get || return 0
+    missing=
+    for package in xvfb xdotool x11-xserver-utils libxcursor1 libxi6 libxinerama1 libxrandr2 \
+        libdbus-1-3 libegl1 libfontconfig1 libgl1 libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 \
+        libxcb-shape0 libxkbcommon-x11-0 fonts-dejavu-core; do
+        dpkg -s "$package" 2>/dev/null | grep -q '^Status: .* installed' || missing="$missing $package"
+    done
+    # Qt needs GLib, whose package has two names. The distribution's own Python has Tk apart.
+    /sbin/ldconfig -p | grep -q 'libglib-2\.0\.so' || missing="$missing libglib2.0-0"
+    .venv/bin/python -c 'import tkinter' 2>/dev/null || missing="$missing python3-tk"
+    # shellcheck disable=SC2086
+    [ -z "$missing" ] || apt_install $missing ||
+        say "tests of real windows will be skipped. For them, run as root: apt-get install$missing"
+}
+
 [ $# -gt 0 ] || set -- venv driver
 for step; do
     case $step in
-        venv | driver) $step ;;
-        *) fail "unknown step '$step': choose venv or driver" ;;
+        venv | driver | windows) $step ;;
+        *) fail "unknown step '$step': choose venv, driver or windows" ;;
     esac
 done

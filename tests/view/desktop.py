@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import time
+from ctypes.util import find_library
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from PIL import ImageGrab
 
 ROOT = Path(__file__).parents[2]
 _MODULES = {"glfw": "glfw", "qt": "PySide6", "tk": "_tkinter"}
+_LIBRARIES = {"qt": ("xcb-cursor", "xcb-icccm", "xkbcommon-x11", "EGL"), "glfw": ("Xcursor",)}
 _PATIENCE = 90
 """Seconds, which only a failing test spends. A first run compiles kernels."""
 
@@ -22,6 +24,8 @@ _PATIENCE = 90
 def need(toolkit):
     if not importlib.util.find_spec(_MODULES[toolkit]):
         pytest.skip(f"this Python has no {_MODULES[toolkit]}")
+    if missing := [it for it in _LIBRARIES.get(toolkit, ()) if not find_library(it)]:
+        pytest.skip(f"{toolkit} needs lib{missing[0]}: run `sh scripts/setup.sh windows`")
 
 
 def wait_for(find):
@@ -42,6 +46,7 @@ class Desktop:
         theirs = ("WAYLAND", "QT_", "XDG_SESSION_TYPE")
         self._environment = {name: it for name, it in os.environ.items() if not name.startswith(theirs)}
         self._environment |= {"DISPLAY": self._display, "PYTHONPATH": str(ROOT), "QT_QPA_PLATFORM": "xcb"}
+        self._environment |= {"no_proxy": "*", "NODEVICE_SELECT": "1"}
         self._programs = []
 
     def start(self, *arguments, scale=1):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.drawing import area, collection
+from tests.drawing import area, collection, layer
 from tests.view.desktop import ROOT, ask, need, wait_for
 from tests.view.screen import difference
 
@@ -120,3 +120,50 @@ def test_xgis_view_says_so_when_there_is_no_display(monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_SESSION_TYPE", "x11")
     result = subprocess.run([sys.executable, "-m", "xgis_py", "view"], capture_output=True, text=True)
     assert result.returncode == 1 and result.stderr.startswith("Error: cannot open a window")
+
+
+_CLOSING = {
+    "qt": """
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QWidget
+from xgis_py.qt import MapWidget
+app = QApplication([])
+def open_and_close():
+    window = QWidget()
+    view = MapWidget(style, window, size=(64, 64)).view
+    window.show()
+    while not view._background.is_loading or view.frames < 2:
+        app.processEvents()
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.DeferredDelete)
+    return view
+""",
+    "tk": """
+import tkinter
+from xgis_py.tk import MapWidget
+root = tkinter.Tk()
+def open_and_close():
+    (widget := MapWidget(root, style, size=(64, 64))).pack()
+    while not widget.view._background.is_loading or widget.view.frames < 2:
+        root.update()
+    widget.destroy()
+    return widget.view
+""",
+}
+
+
+@pytest.mark.parametrize("toolkit", _CLOSING)
+def test_destroying_a_widget_while_tiles_are_pending_ends_its_threads_in_silence(desktop, server, toolkit):
+    need(toolkit)
+    gate = server.gate()
+    server.routes["/0/0/0"] = lambda _: gate.wait() and None
+    source = {"type": "raster", "tiles": [server.url + "/{z}/{x}/{y}"], "maxzoom": 0}
+    style = {"version": 8, "sources": {"data": source}, "layers": [layer("raster")]}
+    ending = """
+import threading
+for _ in range(10):
+    assert open_and_close().map._closed
+    assert not [it for it in threading.enumerate() if it.name.startswith("xgis")]
+"""
+    program = desktop.start("-c", f"style = {style}{_CLOSING[toolkit]}{ending}")
+    assert (*program.communicate(timeout=90), program.returncode) == ("", "", 0)
