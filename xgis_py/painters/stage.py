@@ -129,7 +129,7 @@ class Stage:
         commands[:, 0], commands[:, 2:4], commands[:, 4] = (
             pieces[:, 0],
             pieces[:, 1:3],
-            range(first, first + count),
+            np.arange(first, first + count),
         )
         self._draws.append(draws)
         self._commands.append(commands)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Mapping
 from typing import TYPE_CHECKING, Any
 
+from xgis_py.live import make_way
 from xgis_py.style.expression.batch import Batch
 from xgis_py.style.expression.node import READS_ZOOM, Node
 from xgis_py.table.arrays import Doubles, Ints
@@ -62,6 +63,7 @@ class Context:
         return moved
 
     def evaluate(self, node: Node) -> Batch:
+        make_way()
         if node.constant is not None:
             return node.constant
         known = self._at_this_zoom if node.reads & READS_ZOOM else self._at_any_zoom

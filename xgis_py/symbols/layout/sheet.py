@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.live import make_way
 from xgis_py.symbols.layout.along import ANCHOR, PITCH, anchors_along
 from xgis_py.symbols.layout.labels import Labeller
 from xgis_py.symbols.layout.lines import Cuttable, Lines, join_lines, lines_of, merged
@@ -40,6 +41,7 @@ class Sheet:
         for (labeller, table, labels), first in zip(
             layers, starts_of([len(layer.labels) for layer in layers]).tolist(), strict=False
         ):
+            make_way()
             rows = (np.maximum(labels["block"], labels["image"]) != NONE).nonzero()[0]
             if labeller.placement == "point":
                 own, places = spots_of(table, labels["feature"][rows])
@@ -69,6 +71,7 @@ class Sheet:
         anchors["label"], (anchors["x"], anchors["y"]) = self._owners[inside], spots[inside].T
         found, points = [anchors], np.empty((0, 2))
         for placement in self._lines:
+            make_way()
             anchors, own_points = self._along(placement, frame, tile.z, len(points))
             found.append(anchors.take(_inside(np.stack([anchors["x"], anchors["y"]], 1), tile)))
             points = np.concatenate([points, own_points])
