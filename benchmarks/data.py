@@ -11,6 +11,7 @@ import resource
 import sys
 import time
 from pathlib import Path
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -101,7 +102,7 @@ def raster():
 def hover():
     for zoom, pitch in ((14, 0), (16, 60)):
         view = {"center": (2.34, 48.879), "zoom": zoom, "pitch": pitch}
-        with Map(DATA / "basemap/liberty.json", size=SIZE, **view) as map_:
+        with Map(DATA / "basemap/liberty.json", size=SIZE, **view) as map_, catch_warnings(action="ignore"):
             map_.render()
             map_.query_rendered_features([0, 0])
             print(f"Liberty's Paris at zoom {zoom}, pitch {pitch}: hover {hover_times(map_)}")

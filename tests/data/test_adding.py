@@ -69,6 +69,7 @@ def test_matplotlibs_colours(cmap):
         (["b", "a", "b", None], {}, [GREEN, RED, GREEN, GREY]),
         (pd.Categorical(["low", "high", "mid", None], ["low", "mid", "high"]), {}, [RED, BLUE, GREEN, GREY]),
         (pd.array([True, False, True, None], "boolean"), {}, [GREEN, RED, GREEN, GREY]),
+        (pd.Categorical([1, 2, 9, None]), {}, [RED, GREEN, BLUE, GREY]),
         ([True, False, True, False], {}, [GREEN, RED, GREEN, RED]),
         ([10, 2, 2.5, None], {"categorical": True}, [BLUE, RED, GREEN, GREY]),
         (

@@ -52,6 +52,7 @@ def picture_of(data):
         np.rec.fromarrays([LAT, LON], names="lat,lng"),
         pd.DataFrame({"x": pd.array(LON, "Float64"), "y": LAT}),
         list(shapely.points(LON, LAT)),
+        pd.DataFrame({"geometry": shapely.points(LON, LAT), "type": ["a", "b"]}),
         shapely.points(LON, LAT),
         geopandas.points_from_xy(LON, LAT, crs=4326).to_crs(3857),
         geopandas.GeoSeries.from_xy(LON, LAT, crs=4326).to_crs(32631),
@@ -109,6 +110,25 @@ def test_reprojected_shapes_stay_whole_across_the_antimeridian():
     assert np.ptp(lons) == pytest.approx(4)
     world = geopandas.GeoSeries([shapely.box(-180, -60, 180, 60)], crs=4326).to_crs(3857)
     assert np.ptp(np.array(features_of(world)[0]["geometry"]["coordinates"][0])[:, 0]) == pytest.approx(360)
+
+
+def test_a_reprojected_ring_round_a_pole_is_a_cap_and_holes_follow_their_shells():
+    cap = shapely.Point(0, 0).buffer(2e6)
+    holed = (
+        shapely.box(178, -18, 183, -16)
+        - shapely.box(179, -17.5, 179.5, -17)
+        - shapely.box(181, -17.5, 182, -17)
+    )
+    with open_map(style([], layer("fill")), size=(512, 512), zoom=0) as map_:
+
+        def hits(*places):
+            return [len(map_.query_rendered_features(map_.project(it))) for it in places]
+
+        map_.set_data("data", geopandas.GeoSeries([cap], crs=3031))
+        assert hits((-170, -80), (0, -84), (95, -75), (95, -65)) == [1, 1, 1, 0]
+        map_.jump_to(center=(180, -17), zoom=5)
+        map_.set_data("data", geopandas.GeoSeries([holed], crs=4326).to_crs(3832))
+        assert hits((178.5, -17.2), (179.2, -17.2), (180.5, -17.2), (181.5, -17.2)) == [1, 0, 1, 0]
 
 
 COLUMNS = [

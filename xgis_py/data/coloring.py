@@ -114,14 +114,15 @@ class Categories(NamedTuple):
 
 
 def choose_coloring(
-    column: Column, choices: Choices, of_dates: bool = False, in_order: bool = False
+    column: Column, choices: Choices, of_dates: bool = False, has_categories: bool = False
 ) -> Ramp | Categories:
-    """`in_order` says that the column's entries come in an order that means something."""
-    if column.values.dtype.kind == "f" and not (choices.categorical or isinstance(choices.cmap, Mapping)):
+    """`has_categories` says that the column's entries are categories, in an order that means something."""
+    categorical = has_categories or choices.categorical or isinstance(choices.cmap, Mapping)
+    if column.values.dtype.kind == "f" and not categorical:
         numbers = column.values if column.codes is None else column.values[column.codes]
         colormap = read_colormap("viridis" if choices.cmap is None else choices.cmap)
         return Ramp(_ramp_values(numbers[np.isfinite(numbers)], choices, of_dates), colormap, of_dates)
-    return _categories(column, choices.cmap, in_order)
+    return _categories(column, choices.cmap, has_categories)
 
 
 def has_missing(column: Column) -> bool:

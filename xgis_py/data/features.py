@@ -41,7 +41,7 @@ def color_by(dataset: Dataset, name: str, choices: Choices) -> tuple[list[Any], 
         name += SECONDS
         column = attributes.column(name)
     coloring = choose_coloring(
-        column, choices, of_dates, in_order=field is not None and field.codes is not None
+        column, choices, of_dates, has_categories=bool(field and field.codes is not None)
     )
     missing, key = (
         css(read_color(_MISSING if choices.missing_color is None else choices.missing_color)),

@@ -33,10 +33,10 @@ def capture(data: Any) -> Dataset | Snapshot | str:
         return read_shapely(np.asarray(data), getattr(data.array, "crs", None), {}, _index(data))
     if _is_from("shapely", "Geometry", data):
         return read_shapely([data])
-    if isinstance(data, Mapping) and (isinstance(data.get("type"), str) or "features" in data or not data):
+    if isinstance(data, Mapping) and isinstance(data.get("type"), str):
         return Snapshot(encode_geojson(data, "the data"))
     if isinstance(data, Mapping):
-        return read_table({str(name): column for name, column in data.items()})
+        return _read_columns({str(name): column for name, column in data.items()})
     if hasattr(data, "__geo_interface__"):
         return Snapshot(encode_geojson(data.__geo_interface__, "the data"))
     if isinstance(data, np.ndarray) and data.dtype.names:
@@ -57,9 +57,17 @@ def _read_frame(frame: Any) -> Dataset:
     shapes = {name: column for name, column in frame.items() if column.dtype.name == "geometry"}
     columns = {str(name): column for name, column in frame.items() if name not in shapes}
     if not shapes:
-        return read_table(columns, _index(frame))
+        return _read_columns(columns, _index(frame))
     active = shapes.get(getattr(frame, "active_geometry_name", None), next(iter(shapes.values())))
     return read_shapely(np.asarray(active), active.array.crs, columns, _index(frame))
+
+
+def _read_columns(columns: dict[str, Any], ids: Field | None = None) -> Dataset:
+    shapes = columns.get("geometry")
+    if np.iterable(shapes) and any(_is_from("shapely", "Geometry", it) for it in shapes):
+        crs = getattr(columns.pop("geometry"), "crs", None)
+        return read_shapely(np.asarray(shapes, object), crs, columns, ids)
+    return read_table(columns, ids)
 
 
 def _index(frame: Any) -> Field:

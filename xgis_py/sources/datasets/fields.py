@@ -83,7 +83,9 @@ def read_field(name: str, data: Any, count: int) -> Field:
         if hasattr(data, "categories"):
             return Field(np.array(data.categories, object), missing, data.codes.astype(np.int32))
         if data.dtype.kind in "iufb":
-            data = data.to_numpy(getattr(dtype, "numpy_dtype", np.float64), na_value=0)
+            data = data.to_numpy(
+                getattr(dtype, "numpy_dtype", np.float64), na_value=False if data.dtype.kind == "b" else 0
+            )
         elif hasattr(data, "tz_convert"):
             return _dates(np.array(data.tz_convert(None)), missing, in_utc=True)
     values = np.fromiter(data, object, count) if dtype is None else np.array(data)

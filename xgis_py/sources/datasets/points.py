@@ -22,7 +22,7 @@ def read_table(columns: Mapping[str, Any], ids: Field | None = None) -> Dataset:
     lon, lat = (next((names[it] for it in own if it in names), None) for own in (_LONGITUDES, _LATITUDES))
     if lon is None or lat is None:
         raise SourceError(
-            f'a table needs columns called "lon" and "lat", and this has {", ".join(columns) or "none"}'
+            f'GeoJSON needs a "type", and a table needs columns "lon" and "lat". This has {list(columns)}'
         )
     rest = {name: column for name, column in columns.items() if name not in (lon, lat)}
     return read_points(columns[lon], columns[lat], rest, ids)

@@ -1,6 +1,5 @@
 """Datasets from shapely geometries, frames of them, and the files that GDAL reads."""
 
-import functools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,9 +11,9 @@ from xgis_py.geo.mercator import to_world
 from xgis_py.sources.datasets.dataset import Dataset, check_degrees
 from xgis_py.sources.datasets.fields import Field, Fields, read_field
 from xgis_py.sources.datasets.points import point_geometry
+from xgis_py.sources.datasets.reproject import reproject
 from xgis_py.sources.datasets.wkb import Shapes, read_wkb
 from xgis_py.sources.geojson.simplify import rewind
-from xgis_py.table.geometry import POLYGON, Geometry
 
 GIS_SUFFIXES = (
     ".csv", ".dxf", ".fgb", ".gdb", ".gml", ".gpkg", ".gpx", ".kml", ".kmz", ".mif", ".shp", ".shz",
@@ -85,51 +84,10 @@ def _dataset(shapes: Shapes, crs: Any, columns: Mapping[str, Any], ids: Field | 
     if crs is None:
         check_degrees(geometry.xy, "The data has no CRS: give it one, as with GeoDataFrame.set_crs.")
     else:
-        _reproject(geometry, crs)
+        geometry = reproject(geometry, outer, crs)
         check_degrees(geometry.xy, "Check that the data's CRS is the right one.")
     geometry = geometry._replace(xy=to_world(geometry.xy))
     rewind(geometry, outer)
     count = int(rows[-1]) + 1 if len(rows) else 0
     fields = Fields({name: read_field(name, column, count) for name, column in columns.items()}, count, ids)
     return Dataset(geometry, fields if len(rows) == count else fields.take(rows))
-
-
-def _reproject(geometry: Geometry, crs: Any) -> None:
-    transformer, xy = _transformer(crs), geometry.xy
-    if transformer is None or not len(xy):
-        return
-    xy[:, 0], xy[:, 1] = transformer.transform(xy[:, 0], xy[:, 1])
-    if not np.isfinite(xy).all():
-        raise SourceError(
-            "some coordinates lie outside what the data's CRS covers. Check that it is the right one."
-        )
-    _unwrap(geometry)
-
-
-@functools.lru_cache(8)
-def _transformer(crs: Any) -> Any:
-    """To longitude and latitude, or None if that is what `crs` is."""
-    from pyproj import CRS, Transformer
-    from pyproj.exceptions import ProjError
-
-    try:
-        if CRS(crs).equals("EPSG:4326", ignore_axis_order=True):
-            return None
-        return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
-    except ProjError as error:
-        raise SourceError(f"the data's CRS cannot be turned into longitude and latitude: {error}") from None
-
-
-def _unwrap(geometry: Geometry) -> None:
-    """Carry on past 180 degrees where reprojection has made a line jump across the world.
-
-    An edge from one side of the world to the other is meant, and a ring round a pole has to jump.
-    """
-    kinds, parts, points, xy, _ = geometry
-    steps = np.diff(xy[:, 0], prepend=0)
-    jumps = np.where((abs(steps) > 180) & (abs(steps) < 360 - 1e-6), -np.sign(steps), 0)
-    jumps[points[:-1]] = 0
-    if jumps.any():
-        turns, sizes = jumps.cumsum(), np.diff(points)
-        closes = (turns[points[1:] - 1] == turns[points[:-1]]) | (kinds.repeat(np.diff(parts)) != POLYGON)
-        xy[:, 0] += 360 * (turns - turns[points[:-1]].repeat(sizes)) * closes.repeat(sizes)

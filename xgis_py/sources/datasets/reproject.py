@@ -1,0 +1,62 @@
+"""From any coordinate reference system to longitude and latitude, keeping shapes whole."""
+
+import functools
+from typing import Any
+
+import numpy as np
+
+from xgis_py.errors import SourceError
+from xgis_py.table.arrays import Bools
+from xgis_py.table.geometry import POLYGON, Geometry
+
+
+def reproject(geometry: Geometry, outer: Bools, crs: Any) -> Geometry:
+    """`outer` marks the outer rings. The coordinates of `geometry` are overwritten."""
+    transformer, xy = _transformer(crs), geometry.xy
+    if transformer is None or not len(xy):
+        return geometry
+    xy[:, 0], xy[:, 1] = transformer.transform(xy[:, 0], xy[:, 1])
+    if not np.isfinite(xy).all():
+        raise SourceError("some coordinates lie outside what the data's CRS covers. Check that it is right.")
+    return _unwrapped(geometry, outer)
+
+
+@functools.lru_cache(8)
+def _transformer(crs: Any) -> Any:
+    """To longitude and latitude, or None if that is what `crs` is."""
+    from pyproj import CRS, Transformer
+    from pyproj.exceptions import ProjError
+
+    try:
+        if CRS(crs).equals("EPSG:4326", ignore_axis_order=True):
+            return None
+        return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
+    except ProjError as error:
+        raise SourceError(f"the data's CRS cannot be turned into longitude and latitude: {error}") from None
+
+
+def _unwrapped(geometry: Geometry, outer: Bools) -> Geometry:
+    """Carry on past 180 degrees where a line has come to jump across the world.
+
+    An edge from one side of the world right to the other is meant. A ring that goes round a pole
+    ends a whole turn from its start, and is closed along that pole.
+    """
+    kinds, parts, points, xy, _ = geometry
+    steps, firsts = np.diff(xy[:, 0], prepend=0), points[:-1]
+    jumps = np.where((abs(steps) > 180) & (abs(steps) < 360 - 1e-6), -np.sign(steps), 0)
+    jumps[firsts] = 0
+    if not jumps.any():
+        return geometry
+    turns, sizes, lasts = jumps.cumsum(), np.diff(points), points[1:] - 1
+    xy[:, 0] += 360 * (turns - turns[firsts].repeat(sizes))
+
+    # A hole goes to the copy of the world that its shell has gone to.
+    shells = np.maximum.accumulate(np.arange(len(outer)) * outer)
+    past_west = xy[firsts, 0] - np.minimum.reduceat(xy[:, 0], firsts)[shells]
+    xy[:, 0] -= 360 * ((past_west + 1e-6) // 360 * ~outer).repeat(sizes)
+
+    caps = (turns[lasts] != turns[firsts]) & (kinds.repeat(np.diff(parts)) == POLYGON)
+    closing = xy[np.stack([lasts, firsts, firsts], axis=1)[caps]]
+    closing[:, :2, 1] = np.copysign(90, np.add.reduceat(xy[:, 1], firsts)[caps, None])
+    xy = np.insert(xy, points[1:][caps].repeat(3), closing.reshape(-1, 2), axis=0)
+    return geometry._replace(points=(points + 3 * np.append(0, caps.cumsum())).astype(np.int32), xy=xy)
