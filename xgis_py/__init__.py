@@ -16,6 +16,7 @@ from xgis_py.errors import (
 
 if TYPE_CHECKING:
     from xgis_py.map import Map
+    from xgis_py.publish.plot.basemap import add_basemap
     from xgis_py.publish.pyramid.run import render_pyramid
 
 __all__ = [
@@ -29,6 +30,7 @@ __all__ = [
     "StyleError",
     "XgisError",
     "XgisWarning",
+    "add_basemap",
     "render_pyramid",
 ]
 
@@ -39,6 +41,10 @@ def __getattr__(name: str) -> Any:
         from xgis_py.map import Map
 
         return Map
+    if name == "add_basemap":
+        from xgis_py.publish.plot.basemap import add_basemap
+
+        return add_basemap
     if name == "render_pyramid":
         from xgis_py.publish.pyramid.run import render_pyramid
 

@@ -22,6 +22,9 @@ IMAGE_PIXELS = 8192 * 8192
 PICTURE_SIDE, PICTURE_PIXELS = 100_000, 2 * 10**9
 """A picture that xgis draws, in device pixels and in logical ones."""
 
+FILM_FRAMES = 500_000
+"""Frames of one call of `Map.frames`: over two hours, at 60 a second."""
+
 SOURCE_ZOOM = 30
 """The deepest level of a source."""
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal, Self
 
 from xgis_py.api.adding import Adding
-from xgis_py.api.animation import Animation
 from xgis_py.api.events import Events
 from xgis_py.api.features import Features
+from xgis_py.api.filming import Filming
 from xgis_py.api.passes import Passes
 from xgis_py.api.picking import Picking
 from xgis_py.api.showing import Showing
@@ -22,7 +22,7 @@ from xgis_py.symbols.typography import Fonts
 from xgis_py.tiles.content import Content, StyleLike
 
 
-class Map(Adding, Features, Picking, Passes, Animation, Events, Showing, Tiling):
+class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
     """A MapLibre style and a camera on it. Any thread may call it. Close it, or use it in a `with` block.
 
     Args:

@@ -14,7 +14,7 @@ from xgis_py.frame.loop import RenderLoop, Then
 from xgis_py.frame.overdraw import COUNT_FORMAT
 from xgis_py.frame.scene import TRANSPARENT, arrange
 from xgis_py.frame.tally import Tally
-from xgis_py.geo.camera import Camera
+from xgis_py.geo.camera import Camera, Piece
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding
@@ -171,7 +171,9 @@ class Renderer:
         self.last_frame = FrameReport(passes, owner, scopes, timings, gpu_ms, *counts, absent)
         return targets
 
-    def read(self, camera: Camera, samples: int, debug: str | None) -> AbstractContextManager[Bytes]:
+    def read(
+        self, camera: Camera, samples: int, debug: str | None, now: float | None = None
+    ) -> AbstractContextManager[Bytes]:
         """Draw a frame, and give its picture as `Readback.rows` does, without waiting for the GPU."""
         # The copy goes with the frame: a software adapter would hold up a second submission until then.
         readings = []
@@ -179,9 +181,19 @@ class Renderer:
             camera,
             samples,
             debug,
+            now=now,
             then=lambda ctx: readings.append(self.readback.rows(ctx.targets.output.texture, ctx.encoder)),
         )
         return readings[0]
+
+    def place_labels(self, camera: Camera, now: float | None = None) -> None:
+        """As a frame of any size would, by drawing one pixel of it."""
+        self.draw(camera.cut(Piece(0, 0, 1, 1)), now=now)
+
+    def restart_time(self) -> None:
+        """Forget the transitions and fades under way, for a clock that starts afresh."""
+        self._transitions = Transitions()
+        self.labels.restart_time()
 
     def scratch(self, name: str, size: tuple[int, int], spec: TargetSpec) -> RenderTarget:
         target: RenderTarget = self.keep((name, size, spec), lambda: RenderTarget(self.gpu, size, spec))
@@ -230,6 +242,7 @@ class Renderer:
                 if first:
                     self.labels.trim()
                     self.content.end_frame()
+                    self.content.fetcher.patience.start_picture()
                 self._workers.complete({it: jobs[it] for it in keys[first:][:step]}, self.content.reporter)
             tried.update(jobs)
 

@@ -122,8 +122,7 @@ class Output(Furnishing, Printing):
             )
 
         def draw(piece: Camera) -> AbstractContextManager[Bytes]:
-            output = self._renderer.draw(piece, self._samples, self._debug, now=now).output
-            return self._renderer.readback.rows(output.texture)
+            return self._renderer.read(piece, self._samples, self._debug, now)
 
         def furnished() -> Iterator[Bytes]:
             stamps = self._stamps(camera)

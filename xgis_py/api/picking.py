@@ -65,7 +65,7 @@ class Picking(MapBase):
     def _placed_labels(self) -> Placed | None:
         """A view's are those on screen. Otherwise a frame is drawn, unless the last one was of this scene."""
         if not self._view and not self._renderer.labels.has_placed_for(self._camera):
-            self._renderer.draw(self._camera)
+            self._renderer.place_labels(self._camera)
         return self._renderer.labels.placed
 
     def _shown_layers(self, ids: Iterable[str] | str | None) -> list[Layer]:

@@ -1,5 +1,6 @@
 """A picture that comes a band at a time, and writing it to a file without holding all of it."""
 
+import io
 import itertools
 from collections.abc import Callable, Iterator
 from typing import BinaryIO, NamedTuple
@@ -53,6 +54,10 @@ def write_picture(file: BinaryIO, picture: Picture, format: str) -> None:
         if max(picture.size) > longest:
             raise LimitError(f"{format} holds at most {longest:,} pixels a side: save a .png or a .tif")
         file.write(encode(picture.whole(), format, picture.dpi))
+        return
+    if not file.seekable():  # a pipe
+        write_picture(buffer := io.BytesIO(), picture, format)
+        file.write(buffer.getbuffer())
         return
     try:
         _stream(file, picture, format, with_alpha=False)

@@ -18,6 +18,8 @@ _SLIVER = 1e-3
 _COPIES = 3
 """Copies of the world on each side that a view towards the horizon shows."""
 _DEEPEST = 26
+_TALLEST_METRES, _TALLEST_PIXELS = 2000, 2048
+"""A piece may miss the top of what is taller than both. On a screen, that would reach past the eye."""
 
 
 @lru_cache(32)
@@ -105,7 +107,12 @@ def footprint_of_air(camera: Camera) -> tuple[Point, ...]:
             kept += [corner, (x, y)] if behind[index] else [corner]
         elif not behind[index]:
             kept.append(corner)
-    return tuple(kept)
+    if not camera.piece_of:
+        return tuple(kept)
+    # A poster's eye is so high that most of the ground between it and a piece can hold nothing tall enough.
+    share = max(_TALLEST_METRES * camera.pixels_per_metre, _TALLEST_PIXELS) / max(camera.eye[2], 1)
+    sides = ((-a, -b, far + max(a * x + b * y - far, 0) * share) for a, b, far in sides_of(corners))
+    return clipped(tuple(kept), sides)
 
 
 def sides_of(corners: tuple[Point, ...]) -> list[tuple[float, float, float]]:

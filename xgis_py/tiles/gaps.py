@@ -30,7 +30,7 @@ class Gaps:
             if isinstance(source, VectorSource):
                 self._check_layers(source, camera)
             if isinstance(source, VectorSource | RasterSource) and (source.absent or len(opened) == 1):
-                absent[source.name] = self._absent(source, camera, is_alone=len(opened) == 1)
+                absent[source.name] = self._absent(source, camera.whole, is_alone=len(opened) == 1)
         return {name: tiles for name, tiles in absent.items() if tiles}
 
     def _absent(self, source: TiledSource, camera: Camera, is_alone: bool) -> tuple[TileID, ...]:
@@ -42,8 +42,8 @@ class Gaps:
             return ()
         asked = {tile.ancestor(source.maxzoom).wrapped() for tile in in_view if serves(source, tile)}
         absent = source.absent.among(asked)
-        # A sparse source is bound to miss some tiles of a pyramid, and some pieces of a poster.
-        is_part = camera.seamless or camera.piece_of
+        # A sparse source is bound to miss some tiles of a pyramid.
+        is_part = camera.seamless
         is_blank = asked and len(absent) == len(asked) and not _ancestors_stand_in(source, asked)
         if is_blank and not (is_part and source.has_had_data):
             self._content.reporter.warn(

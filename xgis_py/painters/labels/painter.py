@@ -21,6 +21,7 @@ from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.stage import Batch, Drawable, Stage
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.placement.cropping import in_piece, uncut
+from xgis_py.symbols.placement.grid import SHAPE
 from xgis_py.symbols.placement.order import batches_of, drawing_order
 from xgis_py.symbols.placement.quads import QUAD
 from xgis_py.symbols.placement.seamless import Labels
@@ -88,7 +89,7 @@ class LabelPainter:
             yield from self._paint_in_motion(layers, camera, supply, self._stage.now)
         elif any(tile.rule_numbers for tile in ready.values()):
             rules = _rules(supply, camera)
-            if earlier and earlier.tiles == ready:
+            if earlier and earlier is not self._placed_in_motion and earlier.tiles == ready:
                 labels = earlier.labels
             else:
                 labels = self._placer.labels(ready, camera.whole, rules, supply.plan.stock.supplies(), debug)
@@ -110,6 +111,11 @@ class LabelPainter:
             yield from sketch.collisions(in_piece(self.placed.labels, camera).shapes)
         elif self.debug == "tiles":
             yield from sketch.tiles(self._content.typography)
+
+    def restart_time(self) -> None:
+        for cells in self._fading.crowd.cells if self._fading.crowd else ():
+            cells.release()
+        self._fading = Fading()
 
     def trim(self) -> None:
         """Let go of what layout has finished with, in the midst of a frame that has very many tiles."""
@@ -186,18 +192,19 @@ class LabelPainter:
     ) -> Iterator[Drawable]:
         def place() -> tuple[Symbols, Records]:
             rules, supplies = _rules(supply, camera), supply.plan.stock.supplies()
-            symbols, _, (verdicts, shapes) = self._placer.place(supply.ready, camera, rules, supplies, False)
+            symbols, _, (verdicts, shapes) = self._placer.place(supply.ready, whole, rules, supplies, False)
             labels = Labels(symbols.records, shapes, np.empty(0, QUAD))
             self._placed_in_motion = Placed(labels, self.layers, rules, supply.ready)
             return symbols, verdicts
 
-        fading = self._fading
-        fading.step(now, camera, supply._replace(looks=self._changing_looks(layers)), place)
+        fading, whole = self._fading, camera.whole
+        fading.step(now, whole, supply._replace(looks=self._changing_looks(layers)), place)
         self.placed = self._placed_in_motion
         self._stage.is_fading |= not fading.is_settled
         if (crowd := fading.crowd) and fading.supply and len(crowd.goals):
-            quads, rules = fading.quads(crowd, fading.supply.plan, camera)
-            labels = Labels(crowd.symbols.records, quads[:0], quads)
+            quads, rules = fading.quads(crowd, fading.supply.plan, whole)
+            labels = Labels(crowd.symbols.records, np.empty(0, SHAPE), quads)
+            labels = in_piece(uncut(labels, whole) if whole.whole_labels else labels, camera)
             yield from self._draw(labels, crowd.first_cells, rules, camera, fading.supply)
 
     def _changing_looks(self, layers: Sequence[Layer]) -> list[Look]:

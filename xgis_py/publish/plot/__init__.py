@@ -1,0 +1,1 @@
+"""A map beneath a matplotlib plot."""
