@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from xgis_py.geo.tile import TileID
-from xgis_py.kernel import kernel, subkernel
+from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.table.arrays import Bytes, Doubles, Floats, Ints
 from xgis_py.table.cut import Pieces, cut_line, cut_ring
 from xgis_py.table.features import FeatureTable
-from xgis_py.table.geometry import EXTENT, LINE, POINT, Geometry, shrink, wide
+from xgis_py.table.geometry import EXTENT, LINE, POINT, Geometry, shrink
 from xgis_py.table.survey import Survey, reverse, ring_area
 
 

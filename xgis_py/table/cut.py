@@ -3,9 +3,8 @@
 import math
 from typing import NamedTuple
 
-from xgis_py.kernel import subkernel
+from xgis_py.kernel import subkernel, wide
 from xgis_py.table.arrays import Doubles, Ints
-from xgis_py.table.geometry import wide
 
 
 class Pieces(NamedTuple):

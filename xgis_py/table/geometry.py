@@ -1,7 +1,7 @@
 """The shapes of many features in four flat arrays."""
 
-from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, cast
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,6 @@ EXTENT = 8192
 """A tile's width in tile units. x runs east and y south, from its north-west corner."""
 
 POINT, LINE, POLYGON = 1, 2, 3
-
-wide = cast(Callable[[Any], int], np.int64)
-"""Makes a kernel's offset or literal 64-bit, so that the subkernel it goes to is compiled only once."""
 
 
 class Geometry(NamedTuple):

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from xgis_py.kernel import kernel, subkernel
+from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.table.arrays import Bytes, Doubles, Ints
-from xgis_py.table.geometry import POLYGON, Geometry, wide
+from xgis_py.table.geometry import POLYGON, Geometry
 
 
 class Survey(NamedTuple):

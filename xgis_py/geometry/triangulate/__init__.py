@@ -10,8 +10,8 @@ import numpy as np
 from xgis_py.geometry.triangulate.boxes import LEAF
 from xgis_py.geometry.triangulate.ears import clip_ears
 from xgis_py.geometry.triangulate.holes import join_holes
-from xgis_py.geometry.triangulate.loops import ENTRY, NODE, Scratch, link_ring, widen
-from xgis_py.kernel import kernel
+from xgis_py.geometry.triangulate.loops import ENTRY, NODE, Scratch, link_ring
+from xgis_py.kernel import kernel, wide
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.geometry import POINT, Geometry
 
@@ -46,11 +46,11 @@ def _triangulate(
 ) -> None:
     """Groups each feature's rings, `rings[0][i]:rings[1][i]`, into polygons and fills them."""
     nodes, entries = scratch.nodes, scratch.entries
-    written = widen(0)
+    written = wide(0)
     for feature in range(len(starts) - 1):
         last = rings[1][feature]
         winding = 0.0  # the area of the feature's first ring
-        size = holes = widen(0)  # of the polygon being gathered
+        size = holes = wide(0)  # of the polygon being gathered
         for ring in range(rings[0][feature], last + 1):
             area = winding  # one step past the last ring, as if another polygon began
             west = np.inf
@@ -75,7 +75,7 @@ def _triangulate(
                 size = join_holes(xy, points, winding < 0, scratch, size, holes)
             if size:
                 written = clip_ears(scratch, size, triangles, written)
-            size = holes = widen(0)
+            size = holes = wide(0)
             if ring < last:
                 size = link_ring(xy, points[ring], points[ring + 1], winding < 0, nodes, size)
         starts[feature + 1] = written

@@ -13,8 +13,8 @@ from xgis_py.geometry.triangulate.boxes import (
     sort_entries,
     step_over,
 )
-from xgis_py.geometry.triangulate.loops import Node, Scratch, turn, widen
-from xgis_py.kernel import subkernel
+from xgis_py.geometry.triangulate.loops import Node, Scratch, turn
+from xgis_py.kernel import subkernel, wide
 
 _SCATTERED = 1024
 """More corners than this are worth sorting by place."""
@@ -47,7 +47,7 @@ def is_ear(scratch: Scratch, count: int, leaves: int, b: Node) -> bool:
     """Whether the triangle at the convex node `b` is clear of the `count` indexed corners."""
     nodes, entries, boxes, corners = scratch
     a, c = nodes[b["before"]], nodes[b["after"]]
-    box = widen(1)
+    box = wide(1)
     while box:
         if box > 1 and _misses(
             boxes[box, WEST], boxes[box, NORTH], boxes[box, EAST], boxes[box, SOUTH], (a, b, c)

@@ -8,8 +8,8 @@ keeps triangles compact: they are quicker to test here, and quicker to draw.
 import numpy as np
 
 from xgis_py.geometry.triangulate.corners import index_corners, is_ear
-from xgis_py.geometry.triangulate.loops import GONE, Scratch, turn, widen
-from xgis_py.kernel import subkernel
+from xgis_py.geometry.triangulate.loops import GONE, Scratch, turn
+from xgis_py.kernel import subkernel, wide
 from xgis_py.table.arrays import Ints
 
 _FEW = 32
@@ -28,7 +28,7 @@ def clip_ears(scratch: Scratch, size: int, triangles: Ints, written: int) -> int
         if left < 3:
             break
         # Queue every node, and index the concave ones.
-        queued = concave = widen(0)
+        queued = concave = wide(0)
         smallest = np.inf
         for index in range(size):
             b = nodes[index]

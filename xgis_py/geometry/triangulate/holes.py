@@ -17,8 +17,8 @@ from xgis_py.geometry.triangulate.boxes import (
     sort_entries,
     step_over,
 )
-from xgis_py.geometry.triangulate.loops import Node, Scratch, link_ring, turn, widen
-from xgis_py.kernel import subkernel
+from xgis_py.geometry.triangulate.loops import Node, Scratch, link_ring, turn
+from xgis_py.kernel import subkernel, wide
 from xgis_py.table.arrays import Doubles, Ints
 
 _SLACK = 1e-6
@@ -86,7 +86,7 @@ def _look_west(scratch: Scratch, size: int, leaves: int, tip: Node) -> tuple[int
     nodes, _, boxes, _ = scratch
     nearest, nearest_x, averted_x = -1, -np.inf, -np.inf
     y = tip["y"]
-    box = widen(1)
+    box = wide(1)
     while box:
         level = boxes[box, NORTH] <= y <= boxes[box, SOUTH]
         if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] > nearest_x:
@@ -119,7 +119,7 @@ def _find_shore(scratch: Scratch, size: int, leaves: int, tip: Node, edge: int, 
     west = min(nodes[shore]["x"], x)
     north, south = min(nodes[shore]["y"], tip["y"]), max(nodes[shore]["y"], tip["y"])
     least_slope = least_run = np.inf
-    box = widen(1)
+    box = wide(1)
     while box:
         level = boxes[box, NORTH] <= south and boxes[box, SOUTH] >= north
         if level and boxes[box, WEST] <= tip["x"] and boxes[box, EAST] >= west:

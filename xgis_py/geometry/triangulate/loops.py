@@ -1,7 +1,6 @@
 """Rings as loops of linked nodes. Outlines run clockwise where y runs down, and holes the other way."""
 
-from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +27,6 @@ NODE = np.dtype(
 )
 GONE = -1
 ENTRY = np.dtype([("key", np.float64), ("item", np.uint32)], align=True)
-
-widen = cast(Callable[[int], int], np.int64)
-"""Makes a literal an ordinary integer, so that numba does not compile a callee again for it."""
 
 
 class Scratch(NamedTuple):

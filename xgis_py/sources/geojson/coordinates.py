@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from xgis_py.kernel import kernel, subkernel
+from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.sources.geojson.scan import CLOSE_ARRAY, COMMA, OPEN_ARRAY, SPACE
 from xgis_py.table.arrays import Bools, Bytes, Ints
-from xgis_py.table.geometry import LINE, POINT, POLYGON, Geometry, wide
+from xgis_py.table.geometry import LINE, POINT, POLYGON, Geometry
 
 KINDS = np.array([POINT, POINT, LINE, LINE, POLYGON, POLYGON], np.uint8)
 DEPTHS = np.array([1, 2, 2, 3, 3, 4], np.uint8)

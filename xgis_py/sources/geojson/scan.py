@@ -9,9 +9,8 @@ from typing import cast
 
 import numpy as np
 
-from xgis_py.kernel import kernel, subkernel
+from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.table.arrays import Bytes, Ints
-from xgis_py.table.geometry import wide
 
 QUOTE, BACKSLASH, COMMA, COLON, SPACE = b'"\\,: '
 OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT = b"[]{}"

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from xgis_py.kernel import kernel
+from xgis_py.kernel import kernel, wide
 from xgis_py.table.arrays import Bools, Floats, Ints
-from xgis_py.table.geometry import POINT, POLYGON, Geometry, wide
+from xgis_py.table.geometry import POINT, POLYGON, Geometry
 from xgis_py.table.survey import reverse, ring_area
 
 _PASSES = 100

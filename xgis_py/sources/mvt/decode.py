@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from xgis_py.kernel import kernel
+from xgis_py.kernel import kernel, wide
 from xgis_py.sources.mvt.protobuf import FIXED32, FIXED64, SIZED, VARINT, field, varint
 from xgis_py.table.arrays import Bytes, Doubles, Ints, Longs
-from xgis_py.table.geometry import POINT, POLYGON, Geometry, wide
+from xgis_py.table.geometry import POINT, POLYGON, Geometry
 
 MALFORMED, TOO_MANY = -1, -2
 
