@@ -84,3 +84,17 @@ def test_dashes_keep_their_rhythm_round_a_ring_that_overzoom_cuts():
     starts = np.flatnonzero(row[1:] & ~row[:-1])
     assert len(starts) > 70
     assert set(np.diff(starts)) <= {19, 20, 21}
+
+
+def test_dashes_start_afresh_after_two_tiles_length_as_in_maplibre(tmp_path):
+    def row_after(detour):
+        points = [(0, 100), (3900, 100), (3900, 200), (0, 200), *detour, (0, 2048), (4000, 2048)]
+        tiles = {(0, 0, 0): makers.mvt({"all": [makers.line(points)]})}
+        path = makers.write_mbtiles(tmp_path / f"{len(detour)}.mbtiles", tiles, format="pbf")
+        dashed = layer("line", width=4, dasharray=[5, 4], source_layer="all")
+        sources = {"data": {"type": "vector", "url": str(path)}}
+        return draw({"version": 8, "sources": sources, "layers": [dashed]}, size=(400, 8), zoom=0)[4, :, 3]
+
+    straight, roundabout = row_after([]), row_after([(150, 210)])
+    assert set(straight) >= {0, 255}
+    assert np.array_equal(straight > 127, roundabout > 127)

@@ -48,6 +48,8 @@ _STRAIGHT_RUN = 240.0
 """Tile units before and after a sharp corner within which dashes and patterns may be bent."""
 _MEASURED_LENGTH = 32767.0
 """With lineMetrics, MapLibre lays dashes and patterns out as if every line were this long."""
+_LONGEST_RUN = 16384.0
+"""Without it, MapLibre starts them afresh at the first point past this many tile units."""
 
 
 class _Stroke(NamedTuple):
@@ -81,7 +83,7 @@ def line_mesh(geometry: Geometry, features: Ints, textured: bool, *layout: Colum
         options[:, index] = column.values if column.codes is None else column.values[column.codes]
     points = count_points(geometry, features)
     # Memory that is never touched costs nothing, so allow for the worst.
-    path = np.empty((points + 1, 3))
+    path = np.empty((points + 1, 4))
     vertices = np.empty(4 * points * (6 if textured else 2), LINE_VERTEX)
     used = _stroke_lines(geometry, features, options, textured, path, vertices)
     return Mesh(vertices[:used], (quad_indices(used // 4),))
@@ -100,7 +102,7 @@ def _stroke_lines(
     path: Doubles,
     vertices: NDArray[Any],
 ) -> int:
-    """Fill `vertices` and return how many. `path` is scratch for one part's x, y and distance."""
+    """Fill `vertices` and return how many. `path` is scratch, for `_trace`."""
     used = wide(0)
     for row in range(len(features)):
         feature = features[row]
@@ -132,17 +134,19 @@ def _stroke_lines(
 
 @subkernel
 def _trace(xy: Doubles, first: int, last: int, path: Doubles) -> int:
-    """The corners worth drawing, none repeated, each with its true distance along the line."""
-    path[0, 0], path[0, 1], path[0, 2] = xy[first, 0], xy[first, 1], 0.0
-    count, distance = 1, 0.0
+    """The corners worth drawing, none repeated: x, y, the true distance along, and where dashes began."""
+    path[0, 0], path[0, 1], path[0, 2], path[0, 3] = xy[first, 0], xy[first, 1], 0.0, 0.0
+    count, distance, began = 1, 0.0, 0.0
     while first < last:
         corner = next_corner(xy, first, last)
         for point in range(first, corner):
             distance += math.sqrt(
                 (xy[point + 1, 0] - xy[point, 0]) ** 2 + (xy[point + 1, 1] - xy[point, 1]) ** 2
             )
+            began = distance if distance - began > _LONGEST_RUN else began
         if xy[corner, 0] != path[count - 1, 0] or xy[corner, 1] != path[count - 1, 1]:
             path[count, 0], path[count, 1], path[count, 2] = xy[corner, 0], xy[corner, 1], distance
+            path[count, 3] = began
             count += 1
         first = corner
     return count
@@ -247,7 +251,7 @@ def _write(
     vertex.span[0], vertex.span[1] = reach * UNIT, min(length * (far - near) + 0.5, 32767.0)
     distance = stroke.before + path[segment, 2] * (1 - share) + path[segment + 1, 2] * share
     progress = distance / stroke.total if stroke.total else 0.0
-    vertex.travel[0] = (progress * _MEASURED_LENGTH if stroke.total else distance) // 2 * 2
+    vertex.travel[0] = (progress * _MEASURED_LENGTH if stroke.total else distance - path[segment, 3]) // 2 * 2
     # MapLibre reads a gradient from 256 samples of each part, the first and last at its very ends.
     vertex.travel[1] = progress + (distance - stroke.middle) / (255 * stroke.total) if stroke.total else 0.0
     flags = corner | ROUND_START * ends[0].rounded | ROUND_END * ends[1].rounded
