@@ -12,5 +12,5 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let cell = clamp(position.xy / frame.pixels * view_cells(), inset, view_cells() - inset) + 1.0;
     let density = textureSampleLevel(densities, atlas_sampler, cell / (view_cells() + 2.0), 0.0).r;
     let ramp = slots[RAMP];
-    return sample_atlas(ramp.xy + vec2f(clamp(density * ramp.z, 0.5, ramp.z - 0.5), 0.5)) * slots[OPACITY].x;
+    return sample_picture(ramp.xy, vec2f(clamp(density * ramp.z, 0.5, ramp.z - 0.5), 0.5)) * slots[OPACITY].x;
 }

@@ -91,9 +91,9 @@ fn fragment(in: Varyings) -> Fragment {
     let repeats = in.travel.x / in.travel.z;
     if PATTERNED {
         // The picture is stretched over its one-texel border, as MapLibre does.
-        let texel = in.picture.xy - 1.0 + vec2f(fract(repeats), in.place.x * 0.5 + 0.5) * (in.picture.zw + 2.0);
-        let inner = clamp(texel, in.picture.xy - 0.5, in.picture.xy + in.picture.zw + 0.5);
-        color = select(vec4f(0.0), color * sample_atlas(inner), in.picture.z > 0.0);
+        let texel = vec2f(fract(repeats), in.place.x * 0.5 + 0.5) * (in.picture.zw + 2.0) - 1.0;
+        let inner = clamp(texel, vec2f(-0.5), in.picture.zw + 0.5);
+        color = select(vec4f(0.0), color * sample_picture(in.picture.xy, inner), in.picture.z > 0.0);
     } else if DASHED {
         color *= select(1.0, dash_coverage(in, fract(repeats)), in.travel.z > 0.0);
     }
@@ -139,5 +139,5 @@ fn gradient(progress: f32) -> vec4f {
         }
     }
     let between = saturate((progress - inputs.x) / max(inputs.y - inputs.x, 1e-30));
-    return sample_atlas(vec2f(corner) + vec2f(f32(low) + between + 0.5, 1.5));
+    return sample_picture(vec2f(corner), vec2f(f32(low) + between + 0.5, 1.5));
 }

@@ -12,6 +12,11 @@ fn sample_atlas(texel: vec2f) -> vec4f {
     return textureSampleLevel(atlas, atlas_sampler, texel / frame.atlas_size, 0.0);
 }
 
+// `offset` is rounded to the sampler's own steps first, so that where a picture lies in the atlas cannot show.
+fn sample_picture(corner: vec2f, offset: vec2f) -> vec4f {
+    return sample_atlas(corner + round(offset * 256.0) / 256.0);
+}
+
 // A ramp is stored row after row in its rectangle, so that it can be longer than a texture is wide.
 fn read_ramp(rect: vec4f, share: f32) -> vec4f {
     let count = rect.z * rect.w;

@@ -14,5 +14,5 @@ fn repeats(ground: vec2f, size: vec2f) -> vec2f {
 
 // An empty rectangle stands for a missing picture.
 fn sample_pattern(rect: vec4f, repeats: vec2f) -> vec4f {
-    return select(vec4f(0.0), sample_atlas(rect.xy + fract(repeats) * rect.zw), rect.z > 0.0);
+    return select(vec4f(0.0), sample_picture(rect.xy, fract(repeats) * rect.zw), rect.z > 0.0);
 }
