@@ -27,7 +27,7 @@ fn vertex(in: PointVertex, draw: Draw) -> Varyings {
     let push = out.corner * outer * mix(out.position.w / frame.distance, 1.0, slots[SCALES_WITH_MAP].x);
     // No `if` on a uniform: Mesa 22's software driver would compile the shader anew each frame, and leak it.
     let upright = out.position + vec4f(push * vec2f(2.0, -2.0) / frame.size * frame.distance, 0.0, 0.0);
-    out.position = select(upright, project(center + push, 0.0), slots[LIES_ON_MAP].x > 0.0);
+    out.position = select(upright, project_beside(locate(center), push), slots[LIES_ON_MAP].x > 0.0);
     out.fill = color(COLOR, feature) * number(OPACITY, feature);
     let stroke = color(STROKE_COLOR, feature) * number(STROKE_OPACITY, feature);
     out.stroke = select(stroke, out.fill, stroke_width < 0.01);

@@ -22,8 +22,8 @@ fn vertex(in: FillVertex, draw: Draw) -> Varyings {
     let feature = feature_of(draw, in.feature);
     let ground = to_ground(draw, in.position);
     var out: Varyings;
-    out.position = project(ground + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x), 0.0);
-    out.bounds = draw.bounds;
+    out.position = drape(ground + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x));
+    out.bounds = bounds_near(draw.bounds, ground);
     out.course = (out.position.xy / out.position.w * vec2f(0.5, -0.5) + 0.5) * frame.pixels;
     out.color = vec4f(number(OPACITY, feature));
     if PATTERNED {

@@ -22,7 +22,7 @@ fn vertex(in: PointVertex, draw: Draw) -> Varyings {
     let peak = number(WEIGHT, feature) * slots[INTENSITY].x / SQRT_TAU * f32(owns(draw, in.position));
     let corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
     let deviations = corner * min(sqrt(2.0 * log(max(peak / FAINTEST, 1.0))), 3.0 * MOST_RADII);
-    let position = project(to_ground(draw, in.position) + deviations * number(RADIUS, feature) / 3.0, 0.0);
+    let position = project_beside(locate(to_ground(draw, in.position)), deviations * number(RADIUS, feature) / 3.0);
     return Varyings(vec4f(position.xy * view_cells() / (view_cells() + 2.0), position.zw), deviations, peak);
 }
 

@@ -39,14 +39,14 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
     let outset = select(width / 2.0, half_gap + width, half_gap > 0.0) + select(0.0, fringe, width > 0.0);
 
     let push = vec4f(in.push) / UNIT;
-    let center = to_ground(draw, in.position) + push.zw * number(OFFSET, feature)
-        + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x);
-    let edge = center + push.xy * outset;
+    let center = to_ground(draw, in.position) + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x);
+    let spot = locate(center);
+    let edge = push.zw * number(OFFSET, feature) + push.xy * outset;
     var out: Varyings;
-    out.position = project(edge, 0.0);
-    out.bounds = draw.bounds;
+    out.position = drape_beside(spot, edge);
+    out.bounds = bounds_near(draw.bounds, center);
     // As in MapLibre, this ignores the change in depth, and so it must be taken from the whole picture's middle.
-    let outward = project(edge + push.zw, 0.0) - out.position;
+    let outward = drape_beside(spot, edge + push.zw) - out.position;
     let on_screen = (outward.xy * frame.size / 2.0 - outward.w * frame.piece_shift) / out.position.w;
     let squeeze = length(push.zw) / length(on_screen);
 

@@ -4,8 +4,7 @@
 
 @fragment
 fn fragment(in: PictureVaryings) -> Fragment {
-    let unbounded = in.bounds.x < -1e29; // an image
-    let texel = textureSample(picture, picture_sampler, select(tile_uv(in), in.uvw.xy / in.uvw.z, unbounded));
+    let texel = picture_color(in);
     var rgb = texel.rgb / max(texel.a, 1e-6);
 
     // Turning the hue is a rotation about the grey axis, which leaves the grey level alone.

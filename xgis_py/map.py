@@ -11,9 +11,10 @@ from xgis_py.api.features import Features
 from xgis_py.api.filming import Filming
 from xgis_py.api.passes import Passes
 from xgis_py.api.picking import Picking
+from xgis_py.api.projecting import ProjectionLike
 from xgis_py.api.showing import Showing
 from xgis_py.api.tiling import Tiling
-from xgis_py.errors import Reporter, XgisError
+from xgis_py.errors import Reporter
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
 from xgis_py.sources.fetch import CACHE_BYTES, TIMEOUT, Fetcher
@@ -30,7 +31,8 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
         size: Width and height in logical pixels.
         pixel_ratio: Device pixels for each logical pixel.
         center, zoom, bearing, pitch, roll, padding, fov: The camera. What is left out comes from the style.
-        projection: Only "mercator" so far.
+        projection: A name such as "globe" or "equal-earth". The default is the style's.
+        graticule: Degrees between meridians and parallels drawn on the map, or True to suit the zoom.
         samples: 1, or 4 for multisampling. The default is 1, or 4 in a view on a hardware adapter.
         debug: "overdraw" colours each pixel by how often it is drawn, "collisions" outlines the room that
             labels take, and "tiles" shows the borders and numbers of tiles.
@@ -57,7 +59,8 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
         roll: float | None = None,
         padding: framing.PaddingLike | None = None,
         fov: float | None = None,
-        projection: str | None = None,
+        projection: ProjectionLike = None,
+        graticule: bool | float = False,
         samples: int | None = None,
         debug: str | None = None,
         attribution: bool = True,
@@ -70,8 +73,6 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
         http_cache_bytes: int = CACHE_BYTES,
     ) -> None:
         super().__init__()
-        if projection not in (None, "mercator"):
-            raise XgisError(f'the only projection so far is "mercator", not {projection!r}')
         if samples is not None:
             self.samples = samples
         self.debug = debug
@@ -81,6 +82,9 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
         self._content = Content(Reporter(on_error), fetcher, pixel_ratio, fonts, language)
         try:
             self.set_style(style, base_url)
+            self.graticule = graticule
+            if projection is not None:
+                self.set_projection(projection)
             view = {"center": center, "zoom": zoom, "bearing": bearing, "pitch": pitch, "roll": roll}
             self._start_at(view | {"padding": padding, "fov": fov})
         except BaseException:

@@ -30,6 +30,7 @@ from xgis_py.painters.raster import RasterPainter
 from xgis_py.painters.relief.painter import ReliefPainter
 from xgis_py.painters.squares import Squares
 from xgis_py.painters.stage import Stage
+from xgis_py.painters.surroundings import Surroundings
 from xgis_py.passes import CHAIN
 from xgis_py.style.layer import Layer
 from xgis_py.style.transitions import Transitions
@@ -88,6 +89,7 @@ class Renderer:
             ReliefPainter(stage, content, squares, pictures),
             self.labels,
         )
+        self._surroundings = Surroundings(stage, squares)
         self._painter_of = {kind: painter for painter in self._painters for kind in painter.types}
         self._kept: dict[Hashable, tuple[Any, int]] = {}
         self._frame, self._is_sound = 0, True
@@ -154,10 +156,11 @@ class Renderer:
             absent = self._gaps.survey(layers, camera)
             loaded = time.perf_counter()
             drawn = {it.id: it for painter, own in work.items() for it in painter.paint(own, camera)}
-            overlay = list(self.labels.overlay(camera))
+            ordered = [drawn[layer.id] for layer in layers if layer.id in drawn]
+            ordered = self._surroundings.around(ordered, self.content.style, camera)
+            ordered += self.labels.overlay(camera)
             self._stage.upload(camera)
             painted = time.perf_counter()
-            ordered = [drawn[layer.id] for layer in layers if layer.id in drawn] + overlay
             scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)
             if tally:
                 scene = tally.instrument(scene, lambda: self._stage.primitives)

@@ -37,9 +37,9 @@ fn lift(in: ExtrusionVertex, draw: Draw) -> Corner {
     if in.facing.y != 0 && slots[VERTICAL_GRADIENT].x > 0.0 {
         dimming = clamp((at_top + base) * sqrt(height / 150.0), 0.98 - 0.28 * slots[LIGHT_COLOR].a, 1.0);
     }
-    let normal = normalize(vec3f(vec2f(in.facing), f32(is_roof(in))));
+    let normal = stood_at(ground, normalize(vec3f(vec2f(in.facing), f32(is_roof(in)))));
     let to_light = vec3f(translation(slots[LIGHT].xy, slots[LIGHT].w), slots[LIGHT].z);
-    var position = project(ground, shown * frame.pixels_per_metre);
+    var position = raise(ground, shown * frame.pixels_per_metre);
     position.z = select(position.z, 0.0, LEVEL);
     return Corner(feature, banded(position), metres, dimming, saturate(dot(normal, to_light)));
 }
@@ -58,10 +58,16 @@ fn lit(corner: Corner, surface: vec3f, lightness: f32) -> vec4f {
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
+    if is_hidden(in.position) {
+        discard;
+    }
     return select(surface_color(in), vec4f(1.0), OVERDRAW);
 }
 
 @fragment
 fn see_through(in: Varyings) -> Weighted {
+    if is_hidden(in.position) {
+        discard;
+    }
     return weighted(surface_color(in), in.position.z);
 }

@@ -1,10 +1,11 @@
-// Every shader projects through this module, and through nothing else.
+// Every shader projects through this module and the one in projections/ that it imports, and nothing else.
 //
 //   tile units      0 to 8192 across the tile being drawn
 //   ground pixels   logical pixels on the Mercator plane, from the camera's centre. The CPU subtracts
 //                   the centre in float64, so they stay small and exact at any zoom.
 //   device pixels   the fragment's position in the target
 
+// import projections/mercator
 // import shared/frame
 
 fn to_ground(draw: Draw, position: vec2f) -> vec2f {
@@ -14,23 +15,13 @@ fn to_ground(draw: Draw, position: vec2f) -> vec2f {
 // Whether a point is this draw's to show. A tile that stands in for others is drawn once for each.
 fn owns(draw: Draw, position: vec2f) -> bool {
     let part = round((draw.bounds - draw.place.xyxy) / draw.place.z);
-    return part.z - part.x > 0.75 * EXTENT || all((position >= part.xy) & (position < part.zw));
-}
-
-// `height` is in ground pixels too.
-fn project(ground: vec2f, height: f32) -> vec4f {
-    return frame.ground_to_clip * vec4f(ground, height, 1.0);
+    let in_part = part.z - part.x > 0.75 * EXTENT || all((position >= part.xy) & (position < part.zw));
+    return in_part && shows(to_ground(draw, position));
 }
 
 // The last step for the position of a `banded` pipeline: see PipelineSpec.
 fn banded(position: vec4f) -> vec4f {
     return vec4f(position.xy / BAND, position.zw);
-}
-
-// The ground under a device pixel.
-fn unproject(pixel: vec2f) -> vec2f {
-    let ground = (frame.pixel_to_ground * vec3f(pixel, 1.0)).xyz;
-    return ground.xy / ground.z;
 }
 
 // How far a value of the depth buffer lies from the near plane to the far one, in even steps from 0 to 1.

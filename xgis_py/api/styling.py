@@ -128,6 +128,7 @@ class Styling(Viewing):
     @guarded
     def set_global_state_property(self, name: str, value: Any) -> None:
         self._content.style.set_global_state_property(name, value)
+        self._follow_style_projection()
 
     @guarded
     def get_global_state(self) -> dict[str, Any]:

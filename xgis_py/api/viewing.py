@@ -1,12 +1,14 @@
 """Moving the camera, and converting between places and pixels."""
 
+import dataclasses
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xgis_py.api.base import MapBase, guarded
+from xgis_py.api.base import guarded
+from xgis_py.api.projecting import Projecting
 from xgis_py.errors import XgisError
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
@@ -14,8 +16,11 @@ from xgis_py.geo.framing import Bounds, PaddingLike
 from xgis_py.geo.georeference import Extent, crs_of, extent_of, georeference
 from xgis_py.table.arrays import Doubles
 
+_WORLD_VIEW = 2
+"""A style's zoom up to this means to show the world, which each projection does at a zoom of its own."""
 
-class Viewing(MapBase):
+
+class Viewing(Projecting):
     @property
     def camera(self) -> Camera:
         """An immutable snapshot: `center`, `zoom`, `bearing`, `pitch`, `roll`, `padding`, `fov`, `size`."""
@@ -74,24 +79,35 @@ class Viewing(MapBase):
         return self._camera.project(_pairs(lonlat))
 
     def unproject(self, point: ArrayLike) -> Doubles:
-        """Longitude and latitude, for one (x, y) or an (N, 2) array of them. NaN above the horizon."""
+        """Longitude and latitude, for one (x, y) or an (N, 2) array of them. NaN off the map."""
         return self._camera.unproject(_pairs(point))
 
     def _start_at(self, view: dict[str, Any]) -> None:
         """The user's numbers are taken as they are, with the style's for the rest."""
         if view["zoom"] is not None:
-            self._camera = self._with_style_camera(Camera(self._camera.size, self._camera.pixel_ratio))
+            self._camera = self._with_style_camera(dataclasses.replace(self._camera, center=(0, 0)))
         if any(value is not None for value in view.values()):
             self.jump_to(**view)
+            if view["zoom"] is None and self._wants_world():
+                self._camera = framing.showing_world(self._camera, keeps_center=view["center"] is not None)
 
     def _follow_style_camera(self) -> None:
+        self._follow_style_projection()
         if not self._camera_is_users:
             self._camera = framing.within_world(self._with_style_camera(self._camera))
+            if self._wants_world():
+                self._camera = framing.showing_world(self._camera, keeps_center=False)
+
+    def _wants_world(self) -> bool:
+        """A style's camera is taken as it is in the style's own projection, and in Mercator."""
+        other = self._users_projection is not None and self._camera.projection != "mercator"
+        return other and self._content.style.root("zoom", 0) <= _WORLD_VIEW
 
     def _with_style_camera(self, camera: Camera) -> Camera:
         root = self._content.style.root
         center = root("center")
         angles = {name: root(name) for name in ("bearing", "pitch", "roll")}
+        angles["pitch"] = angles["pitch"] and min(angles["pitch"], 90)
         return framing.moved(camera, center=center and center[:2], zoom=root("zoom"), **angles)
 
 

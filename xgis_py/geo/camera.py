@@ -3,9 +3,12 @@
 Three spaces appear here. *World* units span the Mercator square from 0 to 1. *Ground* pixels are logical
 pixels on the map's plane, measured from the camera's centre, with z up; they are small numbers at any
 zoom, so float32 holds them without jitter. *Screen* pixels are logical, from the top left corner.
+
+In any projection but Mercator, the camera's `surface` bends the ground into what the matrices then look at.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -14,6 +17,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from xgis_py.geo.mercator import EARTH_RADIUS, MAX_LATITUDE, to_lonlat, to_world
+from xgis_py.geo.projections import Definition, surface_for
+from xgis_py.geo.projections.globe import Globe
+from xgis_py.geo.projections.surface import Surface
 from xgis_py.geo.tile import TILE_SIZE
 from xgis_py.table.arrays import Doubles
 
@@ -53,6 +59,11 @@ class Camera:
     roll: float = 0
     padding: Padding = Padding()  # noqa: RUF009 (it is immutable)
     fov: float = DEFAULT_FOV
+    projection: str = "mercator"
+    projection_at: Callable[[float], Definition] | None = None
+    """Gives the projection for a zoom, where a style changes it with the zoom."""
+    graticule: bool | float = False
+    """Degrees between its lines, or True for as many as suit the zoom."""
     perspective: bool = True
     """False looks straight down from infinitely far, so that tall things line up from tile to tile."""
     seamless: bool = False
@@ -89,14 +100,25 @@ class Camera:
         return piece.left * self.size[0] / piece.width, piece.top * self.size[1] / piece.height
 
     def project(self, lonlat: ArrayLike) -> Doubles:
-        """(..., 2) degrees to screen pixels. NaN for a place behind the camera."""
+        """(..., 2) degrees to screen pixels. NaN for a place behind the camera, or on the far side."""
+        if self.surface:
+            return self.surface.project(lonlat)
         ground = (to_world(lonlat) - self.world_center) * self.world_size
         return _apply(self.ground_to_screen, ground)
 
     def unproject(self, screen: ArrayLike) -> Doubles:
-        """(..., 2) screen pixels to degrees. NaN above the horizon."""
+        """(..., 2) screen pixels to degrees. NaN above the horizon, and off the map."""
+        if self.surface:
+            return self.surface.unproject(screen)
         ground = _apply(self.screen_to_ground, np.asarray(screen, np.float64))
         return to_lonlat(ground / self.world_size + self.world_center)
+
+    @cached_property
+    def surface(self) -> Surface | None:
+        """None in Mercator, and on a globe that has turned into it."""
+        if self.projection == "mercator":
+            return None
+        return surface_for(self, self.projection_at(self.zoom) if self.projection_at else self.projection)
 
     @cached_property
     def pixels(self) -> tuple[int, int]:
@@ -159,6 +181,8 @@ class Camera:
     def depth_range(self) -> tuple[float, float]:
         """The near and far planes. The far one lies just past the top of the view, or at the horizon."""
         height, shift = self.whole.size[1], self.whole.center_shift[1]
+        if isinstance(globe := self.surface, Globe):
+            return height / 50, globe.horizon + min(globe.horizon, globe.radius)
         pitch = min(math.radians(self.pitch), HORIZON)
         to_horizon = math.atan(self.horizon / self.distance)
         least = math.pi / 2 - HORIZON
@@ -169,14 +193,16 @@ class Camera:
         across = base * math.sin(up) / math.sin(max(math.pi / 2 - math.radians(self.pitch) - up, 0.01))
         return height / 50, 1.01 * (base + math.sin(pitch) * across)
 
+    @property
+    def axes(self) -> Doubles:
+        """(3, 4): rows give a point's offset to the right of, below and towards the eye from the centre."""
+        return (_turn(-self.roll, 0, 1) @ _turn(self.pitch, 1, 2) @ _turn(-self.bearing, 0, 1))[:3]
+
     @cached_property
     def ground_to_clip(self) -> Doubles:
         """The (4, 4) matrix from ground pixels to clip space, with depth from 0 to 1."""
         (width, height), (shift_x, shift_y), distance = self.size, self.center_shift, self.distance
-        # Rows give a point's offset to the right of, below and towards the eye from the centre.
-        right, down, towards = (
-            _turn(-self.roll, 0, 1) @ _turn(self.pitch, 1, 2) @ _turn(-self.bearing, 0, 1)
-        )[:3]
+        right, down, towards = self.axes
         depth = np.array([0, 0, 0, distance]) - towards
         if self.perspective:
             near, far = self.depth_range

@@ -8,6 +8,9 @@ import numpy as np
 
 from xgis_py.errors import LimitError
 from xgis_py.geo.camera import HORIZON, Camera, Piece
+from xgis_py.geo.curved_cover import Detail, curved_cover, magnification
+from xgis_py.geo.projections.globe import Globe
+from xgis_py.geo.survey import view_samples
 from xgis_py.geo.tile import TILE_SIZE, TileID
 from xgis_py.limits import VIEW_TILES
 
@@ -33,11 +36,14 @@ def cover(
     the ground beneath the view counts too.
     """
     camera = _widened(camera, margin)
+    zoom = camera.zoom + (math.log2(TILE_SIZE / tile_size) + 0.5 if tile_size else 1e-9)
+    if camera.surface:
+        detail = _curved_detail(camera, zoom)
+        return _in_order(curved_cover(camera.surface, detail, margin, tile_size or TILE_SIZE, tall))
     corners = footprint_of_air(camera) if tall else footprint(camera)
     if not corners:
         return ()
-    zoom = camera.zoom + (math.log2(TILE_SIZE / tile_size) + 0.5 if tile_size else 1e-9)
-    steep = camera.pitch > min(max(78.5 - math.degrees(camera.upright_fov) / 2, 0), 60)
+    steep = _is_steep(camera)
     change = _level_of_detail(camera) if steep else None
     (center_x, center_y), world = camera.world_center, camera.world_size
     touches = _overlap_test(corners, margin - _SLIVER)
@@ -69,12 +75,21 @@ def cover(
                         f"this view needs more than the limit of {VIEW_TILES:,} tiles of a source: "
                         "check the picture's size, the source's tileSize, and very wide lines or circles"
                     )
-    return tuple(sorted(found, key=lambda tile: (-tile.z, tile.y, tile.x)))
+    return _in_order(found)
 
 
 @lru_cache(8)
 def footprint(camera: Camera) -> tuple[Point, ...]:
-    """The corners of the ground that is in view, in ground pixels, clockwise. Empty if there is none."""
+    """The corners of the ground that is in view, in ground pixels, clockwise. Empty if there is none.
+
+    In a curved projection, they are those of a box round it.
+    """
+    if camera.surface:
+        ground = (view_samples(camera.surface, 1).world - camera.world_center) * camera.world_size
+        if not len(ground):
+            return ()
+        (west, north), (east, south) = ground.min(0).tolist(), ground.max(0).tolist()
+        return (west, north), (east, north), (east, south), (west, south)
     reach = max((_COPIES + 0.5) * camera.world_size, *camera.whole.size)
     corners = ((-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach))
     x, y, z, w = camera.ground_to_clip[:, (0, 1, 3)]
@@ -127,6 +142,9 @@ def sides_of(corners: tuple[Point, ...]) -> list[tuple[float, float, float]]:
 def world_fills_view(camera: Camera) -> bool:
     """Whether every pixel shows some part of the map: no sky, and nothing past the poles."""
     width, height = camera.size
+    if camera.surface:  # every outline is convex
+        corners = (0, 0), (width, 0), (width, height), (0, height)
+        return not np.isnan(camera.surface.under(corners, camera.depth_range[1])).any()
     x, y, w = camera.screen_to_ground @ [[0, width, width, 0], [0, 0, height, height], [1, 1, 1, 1]]
     if (w <= 0).any():
         return False
@@ -134,6 +152,28 @@ def world_fills_view(camera: Camera) -> bool:
     south = y / w + camera.world_center[1] * camera.world_size
     inside = (south > -_SLIVER) & (south < camera.world_size + _SLIVER) & (depth[0] <= depth[1])
     return bool(inside.all())
+
+
+def _in_order(tiles: Iterable[TileID]) -> tuple[TileID, ...]:
+    return tuple(sorted(tiles, key=lambda tile: (-tile.z, tile.y, tile.x)))
+
+
+def _is_steep(camera: Camera) -> bool:
+    return camera.pitch > min(max(78.5 - math.degrees(camera.upright_fov) / 2, 0), 60)
+
+
+def _curved_detail(camera: Camera, zoom: float) -> Detail:
+    """As in MapLibre, a globe's tiles vary with distance at any pitch, once it is zoomed in a little."""
+    zoom += magnification(camera.whole.surface) if camera.whole.surface else 0
+    if zoom < 5 or not (_is_steep(camera) or isinstance(camera.surface, Globe)):
+        return lambda _: min(zoom, _DEEPEST)
+    change, (x, y), world = _level_of_detail(camera), camera.world_center, camera.world_size
+
+    def detail(tile: TileID) -> float:
+        size = world / 2**tile.z
+        return min(zoom + change(tile.x * size - x * world, tile.y * size - y * world, size), _DEEPEST)
+
+    return detail
 
 
 def _widened(camera: Camera, margin: float) -> Camera:

@@ -10,11 +10,12 @@ import numpy as np
 from xgis_py.errors import XgisError
 from xgis_py.geo.camera import Camera, Padding
 from xgis_py.geo.cover import footprint
+from xgis_py.geo.curved_framing import curved_bounds, fit_places, whole_world
 from xgis_py.geo.mercator import to_lonlat, to_world
 from xgis_py.geo.tile import TILE_SIZE, TileID
 from xgis_py.table.arrays import Doubles
 
-MIN_ZOOM, MAX_ZOOM = -4, 25
+MIN_ZOOM, MAX_ZOOM = -6, 25
 POINT_ZOOM = 16
 """The zoom that fits bounds with no extent."""
 
@@ -23,7 +24,7 @@ Bounds = tuple[float, float, float, float]
 
 _RANGES = {
     "zoom": (MIN_ZOOM, MAX_ZOOM),
-    "pitch": (0, 180),
+    "pitch": (0, 90),
     "fov": (0.1, 150),
     "pixel_ratio": (0.01, 64),
     "latitude": (-90, 90),
@@ -64,11 +65,19 @@ def to_padding(padding: PaddingLike) -> Padding:
 
 def within_world(camera: Camera) -> Camera:
     """Zoomed and moved as little as it takes to show nothing past the poles, as a browser does."""
+    if camera.projection != "mercator":
+        return camera
     height = camera.size[1]
     camera = dataclasses.replace(camera, zoom=max(camera.zoom, math.log2(height / TILE_SIZE)))
     (x, y), half = camera.world_center, height / 2 / camera.world_size
     inside = min(max(y, half), 1 - half)
     return camera if inside == y else moved(camera, center=(camera.center[0], to_lonlat((x, inside))[1]))
+
+
+def showing_world(camera: Camera, keeps_center: bool) -> Camera:
+    """Zoomed to show the whole of a curved projection. A map round the equator is centred on that."""
+    center, zoom = whole_world(camera, keeps_center)
+    return moved(camera, center=center, zoom=min(max(zoom, MIN_ZOOM), MAX_ZOOM))
 
 
 def fitted(camera: Camera, bounds: Sequence[float], padding: PaddingLike = 0) -> Camera:
@@ -82,6 +91,9 @@ def fitted(camera: Camera, bounds: Sequence[float], padding: PaddingLike = 0) ->
     room -= (camera.padding.left + camera.padding.right, camera.padding.top + camera.padding.bottom)
     if (room <= 0).any():
         raise XgisError(f"padding leaves no room in a map of {camera.size[0]:g}x{camera.size[1]:g}")
+    if camera.projection != "mercator":
+        zooms = MIN_ZOOM, MAX_ZOOM if (high > low).any() else POINT_ZOOM
+        return fit_places(camera, tuple(map(float, bounds)), to_padding(padding), zooms)
     cos, sin = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
     to_ground = np.array([[cos, -sin], [sin, cos]])
     share = (np.abs(to_ground) @ (high - low) / room).max()
@@ -100,6 +112,8 @@ def world_box(bounds: Sequence[float]) -> Doubles:
 
 def visible_bounds(camera: Camera) -> Bounds:
     """West, south, east and north of the ground in view. Longitudes run past 180 rather than wrap."""
+    if camera.surface:
+        return curved_bounds(camera.surface)
     corners = np.array(footprint(camera) or [(0, 0)]) / camera.world_size + camera.world_center
     corners[:, 1] = corners[:, 1].clip(0, 1)
     (west, north), (east, south) = to_lonlat([corners.min(axis=0), corners.max(axis=0)]).tolist()

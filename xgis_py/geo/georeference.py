@@ -7,6 +7,8 @@ import numpy as np
 
 from xgis_py.errors import XgisError
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.mercator import EARTH_RADIUS
+from xgis_py.geo.projections.surface import Plane
 from xgis_py.table.arrays import Doubles
 
 WGS84_RADIUS = 6378137.0
@@ -31,6 +33,12 @@ class Georeference(NamedTuple):
 
 
 def crs_of(camera: Camera) -> str:
+    if isinstance(camera.surface, Plane):
+        return camera.surface.crs
+    if camera.surface:
+        raise XgisError(
+            'the globe is in perspective, so it has no coordinate system: try "orthographic"'
+        )
     return "EPSG:3857"
 
 
@@ -44,9 +52,12 @@ def georeference(camera: Camera) -> Georeference:
     # The picture's axes in the CRS, whose y runs up. A quarter turn leaves no crumbs in the other terms.
     turn = math.radians(camera.bearing + camera.roll)
     cos, sin = round(math.cos(turn), 15), round(math.sin(turn), 15)
-    axes = np.array([[cos, -sin], [-sin, -cos]]) * WORLD_METRES / camera.world_size
-    x, y = camera.world_center
-    center = np.array([x - 0.5, 0.5 - y]) * WORLD_METRES
+    if isinstance(camera.surface, Plane):
+        metres, center = 1 / camera.pixels_per_metre, np.array([0, camera.surface.northing * EARTH_RADIUS])
+    else:
+        x, y = camera.world_center
+        metres, center = WORLD_METRES / camera.world_size, np.array([x - 0.5, 0.5 - y]) * WORLD_METRES
+    axes = np.array([[cos, -sin], [-sin, -cos]]) * metres
     corner = center - axes @ (np.divide(camera.size, 2) + camera.center_shift)
     matrix = np.column_stack([axes * np.divide(camera.size, camera.pixels), corner])
     return Georeference(crs_of(camera), matrix + 0.0)  # no negative zeros

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from xgis_py.frame.scene import Color
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover, world_fills_view
-from xgis_py.painters.kinds.fill import FILL
+from xgis_py.painters.kinds.fill import FILL, FILL_LAYOUT
 from xgis_py.painters.kinds.kind import variant
-from xgis_py.painters.paint import Form, LayerPaint, Slot, pattern_slots
+from xgis_py.painters.paint import Form, LayerPaint, Slot, layer_pipeline, pattern_slots
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.squares import Squares
 from xgis_py.painters.stage import Batch, Drawable, Stage
@@ -20,6 +20,7 @@ _SLOTS = (
     Slot("OPACITY", "background-opacity", hides=True),
     *pattern_slots("background"),
 )
+_EARTH = layer_pipeline("earth", FILL_LAYOUT, _SLOTS)
 
 
 def clearing_color(layers: Sequence[Layer], camera: Camera) -> Color | None:
@@ -45,11 +46,17 @@ class BackgroundPainter:
     def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
         for layer in layers:
             paint = LayerPaint(_SLOTS, layer, self._pictures)
-            if (tiles := cover(camera)) and not paint.hidden(camera.zoom):
-                spec = variant(FILL, PATTERNED=layer.paint["background-pattern"].is_set, VARYING=0)
+            if paint.hidden(camera.zoom):
+                continue
+            if camera.surface:
+                spec, first, count = _EARTH, self._squares.unclipped(), 1
+            else:
+                tiles = cover(camera)
+                spec, first, count = FILL, self._squares.over_tiles(tiles, camera), len(tiles)
+            if count:
+                spec = variant(spec, PATTERNED=layer.paint["background-pattern"].is_set, VARYING=0)
                 block = self._stage.add_block(paint.block(camera.zoom).tobytes())
-                batch = Batch(spec, block, self._squares.over_tiles(tiles, camera), len(tiles))
-                yield Drawable(layer.id, self._stage, [batch])
+                yield Drawable(layer.id, self._stage, [Batch(spec, block, first, count)])
 
     def end_frame(self) -> None:
         pass

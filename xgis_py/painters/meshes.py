@@ -40,7 +40,7 @@ class MeshPainter:
         self._tiles: Cache[tuple[FeatureSource, TileID], LaidTile] = Cache(
             _GPU_BYTES, lambda it: it.keep_only(())
         )
-        self._layers: dict[tuple[Layer, type[MeshLayer]], MeshLayer] = {}
+        self._layers: dict[tuple[Layer, type[MeshLayer], int], MeshLayer] = {}
         self._sheets = Sheets(self._tiles.get)
         self._view: _View | None = None
         self._sources: set[FeatureSource] = set()
@@ -71,7 +71,7 @@ class MeshPainter:
             stale -= {it.reach.source for it in self._sheets.kept()}
             self._sources -= stale
             self._tiles.discard(lambda key: key[0] in stale)
-        if gone := {layer for layer, _ in self._layers}.difference(self._content.style.layers):
+        if gone := {layer for layer, _, _ in self._layers}.difference(self._content.style.layers):
             self._forget(gone - {it.layer.layer for it in self._sheets.kept()})
         # A picture cut into tiles is seldom asked for twice, and memory that is reused at once is faster.
         self._tiles.trim(1 / 16 if self._view and self._view.camera.seamless else 1)
@@ -87,7 +87,7 @@ class MeshPainter:
         # Sort the rows of all tiles by layer, so that each layer's are one run of the draw table.
         rows = np.concatenate([np.empty((0, 6)), *tables])
         order = np.lexsort((rows[:, 1], rows[:, 0]))
-        if reach.rises:
+        if reach.rises and not camera.surface:
             order = order[lots_in_view(rows[:, 1], places, camera, reach.margin)[order]]
         rows = rows[order]
         first = self._stage.add_draws(places[order], rows[:, 2:])
@@ -108,9 +108,10 @@ class MeshPainter:
     def _plans(self, layers: Sequence[Layer], camera: Camera) -> dict[Reach, Plan]:
         """The last frame's plans where they still hold: tiles keep their draws by plan."""
         groups: dict[tuple[str, int, bool], list[MeshLayer]] = {}
+        fineness = camera.surface.fineness if camera.surface else 0
         for layer in layers:
             kind = KINDS[layer.type].seen_by(camera)
-            prepared = self._layers.get((layer, kind)) or self._prepare(layer, kind)
+            prepared = self._layers.get((layer, kind, fineness)) or self._prepare(layer, kind, fineness)
             if layer.source and not prepared.hidden(camera.zoom):
                 margin = prepared.spill(math.floor(camera.zoom))
                 groups.setdefault((layer.source, margin, kind.rises), []).append(prepared)
@@ -134,8 +135,8 @@ class MeshPainter:
                 plans[reach] = old if old and holds else new
         return plans
 
-    def _prepare(self, layer: Layer, kind: type[MeshLayer]) -> MeshLayer:
-        prepared = self._layers[layer, kind] = kind(layer, self._pictures)
+    def _prepare(self, layer: Layer, kind: type[MeshLayer], fineness: int) -> MeshLayer:
+        prepared = self._layers[layer, kind, fineness] = kind(layer, self._pictures, fineness)
         return prepared
 
     def _lay_out(

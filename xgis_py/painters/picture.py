@@ -68,7 +68,7 @@ def place_image(corners: Doubles, camera: Camera) -> list[Placement]:
 
 def snapped(camera: Camera) -> Camera:
     """The camera moved by under a pixel, so that the texels of pictures placed for it stay crisp."""
-    if camera.seamless:
+    if camera.seamless or camera.surface:
         return camera
     odd_x, odd_y = (side % 2 / 2 for side in camera.whole.size)
     cos, sin = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.survey import sight_tiles, view_samples
 from xgis_py.geo.tile import TileID
 from xgis_py.geometry.fill import FILL_VERTEX
 from xgis_py.painters.stage import Stage, place
@@ -23,9 +24,14 @@ class Squares:
 
     def over_tiles(self, tiles: Sequence[TileID], camera: Camera) -> int:
         """Add a draw for each tile, and return the first. Squares overhang, for clipping to decide."""
-        return self._stage.add_draws(place(tiles, camera), np.tile(self._overhanging, (len(tiles), 1)))
+        places = place(tiles, camera)
+        if (surface := camera.surface) and tiles:
+            # For wgsl/projections/box, which covers each tile with a box on the screen.
+            boxes = sight_tiles(surface, np.array(tiles, np.float64), view_samples(surface, 1)).boxes
+            places[:, :4] = boxes / (camera.size * 2)
+        return self._stage.add_draws(places, np.tile(self._overhanging, (len(tiles), 1)))
 
     def unclipped(self) -> int:
         """Add a draw for a square that its shader places."""
-        everywhere = np.array([[0, 0, 1, 0, -1e30, -1e30, 1e30, 1e30]], np.float32)
+        everywhere = np.array([[0, 0, 1, 1, -1e30, -1e30, 1e30, 1e30]], np.float32)
         return self._stage.add_draws(everywhere, np.array([self._exact]))

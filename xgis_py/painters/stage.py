@@ -18,12 +18,14 @@ from wgpu.backends.wgpu_native.extras import multi_draw_indexed_indirect
 from xgis_py.frame.context import Scope
 from xgis_py.frame.scene import Technique
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.projections.surface import Surface
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.arena import Arena
 from xgis_py.gpu.atlas import Atlas
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
+from xgis_py.painters.curving import curve_values, curved
 from xgis_py.table.arrays import Doubles, Floats, Words
 from xgis_py.table.geometry import EXTENT
 
@@ -55,7 +57,7 @@ DRAW = VertexLayout(
     per_instance=True,
 )
 SHARED_BINDINGS = (
-    (Binding.UNIFORM, Binding.STORAGE, Binding.TEXTURE, Binding.SAMPLER),
+    (Binding.UNIFORM, Binding.STORAGE, Binding.TEXTURE, Binding.SAMPLER, Binding.UNIFORM),
     (Binding.DYNAMIC_UNIFORM,),
 )
 BLOCK_BYTES = 256
@@ -99,6 +101,10 @@ class Stage:
         self.atlas = Atlas(gpu)
         self._tables: wgpu.GPUBuffer | None = None
         self._bound: tuple[Any, ...] = ()
+        self._surface: Surface | None = None
+        self._curve = gpu.device.create_buffer(
+            label="curve", size=BLOCK_BYTES, usage=wgpu.BufferUsage.UNIFORM | wgpu.BufferUsage.COPY_DST
+        )
         self.now: float | None = None
         """The frame's time in seconds. None for a still picture, which shows how every fade ends."""
         self.is_fading = False
@@ -152,15 +158,22 @@ class Stage:
                 label="tables", size=max(1 << 17, 2 * len(data)), usage=usage
             )
         self.gpu.queue.write_buffer(self._tables, 0, data)
+        self._surface = camera.surface
+        if camera.surface:
+            self.gpu.queue.write_buffer(self._curve, 0, curve_values(camera.surface).tobytes())
         cells = self.cells.buffer, self.cells.reach
         if self._bound != (bound := (self._tables, cells, atlas)):
             self._bound, block = bound, (self._tables, BLOCK_BYTES)
-            self._shared = self.gpu.bind_group(SHARED_BINDINGS[0], block, cells, atlas, self.gpu.sampler())
+            shared = block, cells, atlas, self.gpu.sampler(), (self._curve, BLOCK_BYTES)
+            self._shared = self.gpu.bind_group(SHARED_BINDINGS[0], *shared)
             self._paint = self.gpu.bind_group(SHARED_BINDINGS[1], block)
 
     def draw(self, scope: Scope, batches: Sequence[Batch]) -> None:
         encoder = scope.encoder
         self._bind(scope)
+        if surface := self._surface:
+            way = surface.shader, surface.sides
+            batches = [it._replace(spec=spec) for it in batches for spec in curved(it.spec, *way)]
         for spec, block, first, count, textures in batches:
             hairlines = spec.topology == "line-list"
             if hairlines and scope.layout.overdraw:

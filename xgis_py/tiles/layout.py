@@ -52,6 +52,8 @@ class Recipe:
     """Whether overzoom cuts rings as lines, which keeps the distance along them from tile to tile."""
     takes_tile: bool = False
     """Whether `tessellate` is given the tile, and the source's own that it lies in, before `flags`."""
+    bend: Callable[[Mesh, TileID, float], Mesh] | None = None
+    """Called with the mesh, its tile and `buffer`, to make it fit for a curved projection."""
 
     @cached_property
     def key(self) -> Hashable:
@@ -62,6 +64,7 @@ class Recipe:
             *(it.key for it in self.layout),
             self.buffer,
             self.opens_rings,
+            self.bend,
         )
 
 
@@ -165,6 +168,8 @@ def lay_out(
             layout = (it.evaluate(context) for it in recipe.layout)
             flags = ((tile, table.tile), *recipe.flags) if recipe.takes_tile else recipe.flags
             mesh = recipe.tessellate(geometry, features, *flags, *layout)
+            if recipe.bend:
+                mesh = recipe.bend(mesh, tile, recipe.buffer)
         deliveries.append(
             Delivery(len(features), mesh, keys, tuple(at_both_zooms(it, context) for it in paint))
         )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from xgis_py.geo.camera import Camera
+from xgis_py.geometry.bend import bend_extrusion
 from xgis_py.geometry.extrusion import EXTRUSION_VERTEX, Build, extrusion_mesh
 from xgis_py.gpu.pipeline import REPLACE, Depth, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
@@ -50,6 +51,7 @@ _RING_BUFFER = 256
 
 class Extrusion(MeshLayer):
     slots = _SLOTS
+    bender = bend_extrusion
     rises: ClassVar[bool] = True
 
     @classmethod

@@ -1,5 +1,6 @@
 """What the mesh painter needs to know of a layer."""
 
+import dataclasses
 import functools
 import math
 from abc import ABC, abstractmethod
@@ -7,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from xgis_py.geo.camera import Camera
+from xgis_py.geometry.bend import Bend, Bender
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.painters.paint import LayerPaint, Slot
 from xgis_py.painters.pictures import Pictures
@@ -29,10 +31,13 @@ class MeshLayer(ABC):
     """Whether features spill over from the tile that holds them, rather than being clipped to each tile."""
     rises: ClassVar[bool] = False
     """Whether features can lean into the view from tiles outside it."""
+    bender: ClassVar[Bender | None] = None
+    """Makes its meshes fit for a curved projection."""
     fills_view = False
     """Whether it paints where it has no features too."""
 
-    def __init__(self, layer: Layer, pictures: Pictures) -> None:
+    def __init__(self, layer: Layer, pictures: Pictures, fineness: int = 0) -> None:
+        """`fineness` is that of the projection's surface, and 0 for Mercator."""
         self.layer, self.pictures = layer, pictures
         self.paint = LayerPaint(self.slots, layer, pictures)
         sort_key = layer.layout.get(f"{layer.type}-sort-key")
@@ -40,6 +45,8 @@ class MeshLayer(ABC):
             layer.source_layer, layer.filter, sort_key if sort_key and sort_key.per_feature else None
         )
         self._layer_opacity = layer.paint.get(f"{layer.type}-layer-opacity")
+        bender = type(self).bender
+        self._bend = Bend(bender, fineness) if bender and fineness else None
         self._recipes: dict[int, Recipe] = {}
         self._margins: dict[int, int] = {}
 
@@ -73,7 +80,8 @@ class MeshLayer(ABC):
 
     def recipe(self, zoom: int) -> Recipe:
         if zoom not in self._recipes:
-            self._recipes[zoom] = self.make_recipe(1 if self.anchored else self.margin(zoom))
+            recipe = self.make_recipe(1 if self.anchored else self.margin(zoom))
+            self._recipes[zoom] = dataclasses.replace(recipe, bend=self._bend) if self._bend else recipe
         return self._recipes[zoom]
 
     def spill(self, zoom: int) -> int:

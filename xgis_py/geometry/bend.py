@@ -1,0 +1,118 @@
+"""Making each kind of mesh fit for a curved projection: short edges, and closed caps."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from xgis_py.geo.tile import TILE_SIZE, TileID
+from xgis_py.geometry.caps import NEAR_EDGE, along_edge, with_caps, world_edges
+from xgis_py.geometry.line import ROUND_END, ROUND_START, UNIT
+from xgis_py.geometry.mesh import Mesh, quad_indices
+from xgis_py.geometry.subdivide import Grid, cut_triangles
+from xgis_py.table.arrays import Doubles, Ints
+from xgis_py.table.geometry import EXTENT
+
+_OVERHANG = 8.0
+"""Tile units by which a fill that ends at a tile's border is drawn past it, as edges cut the curve."""
+_MOST_PIECES = 2048
+
+Bender = Callable[[Mesh, TileID, Grid], Mesh]
+
+
+class Bend(NamedTuple):
+    """A step that follows tessellation."""
+
+    bender: Bender
+    fineness: int
+
+    def __call__(self, mesh: Mesh, tile: TileID, buffer: float) -> Mesh:
+        """`buffer` is the pixels round the tile that matter."""
+        # Cells span at most 3 degrees, and their sides stray from the curve by a fifth of a pixel or so.
+        cells = 2 ** max(7 - tile.z, math.ceil((12 - tile.z) / 2), 0) * self.fineness
+        reach, edges = buffer * EXTENT / TILE_SIZE, world_edges(tile)
+        north, south = -reach * (0 not in edges), EXTENT + reach * (EXTENT not in edges)
+        return self.bender(
+            mesh, tile, Grid(EXTENT / cells, -reach, float(north), EXTENT + reach, float(south))
+        )
+
+
+class _Split(NamedTuple):
+    """Equal pieces of some segments."""
+
+    owners: NDArray[np.intp]
+    shares: Doubles
+    """(pieces, 2): how far along its segment each starts and ends."""
+
+
+def bend_fill(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
+    triangles, edges = mesh.indices
+    ends = mesh.vertices[edges.reshape(-1, 2)]
+    hairlines, _ = _split(ends[~along_edge(ends["position"][..., 1], tile)], grid)
+    xy = mesh.vertices["position"]
+    xy += _OVERHANG * (((xy > EXTENT) & (xy < EXTENT + 0.5)).astype(np.float32) - ((xy < 0) & (xy > -0.5)))
+    vertices, triangles = _bend_surface(mesh.vertices, triangles, tile, grid)
+    edges = np.arange(len(vertices), len(vertices) + hairlines.size, dtype=np.int32)
+    return Mesh(np.concatenate([vertices, hairlines.reshape(-1)]), (triangles, edges))
+
+
+def bend_line(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
+    quads = mesh.vertices.reshape(-1, 2, 2)  # by end, then by side
+    quads = quads[~along_edge(quads["position"][:, :, 0, 1], tile)]
+    pieces, split = _split(quads, grid, "travel", "push")
+    cut = np.flatnonzero(split.shares[:, 1] - split.shares[:, 0] < 1)
+    whole, shares, parts = quads[split.owners[cut]], split.shares[cut], pieces[cut]
+
+    # A cap or a mitre stays with its own end. The inside of a join may reach back over several pieces.
+    way = whole["position"][:, 1, 0] - whole["position"][:, 0, 0]
+    length = np.linalg.norm(way, axis=-1)
+    way /= length[:, None]
+    inner = np.minimum(whole["span"][..., 0], 0) * np.array([[-1], [1]])
+    ahead = inner[:, :1] + (inner[:, 1:] - inner[:, :1]) * shares[..., None]
+    aside = (way[:, ::-1] * (-UNIT, UNIT))[:, None, None] * np.array([[1], [-1]])
+    is_cut = ((shares > 0) & (shares < 1))[..., None]
+    push = np.rint(aside + ahead[..., None] * way[:, None, None])
+    parts["push"][..., :2] = np.where(is_cut[..., None], push, parts["push"][..., :2])
+    parts["span"][..., 0] = np.where(is_cut, ahead * np.array([[-1], [1]]), parts["span"][..., 0])
+    parts["span"][..., 1] = np.minimum(length * (shares[:, 1] - shares[:, 0]) + 0.5, 32767)[:, None, None]
+    parts["feature"] &= ~(is_cut[:, :1] * ROUND_START | is_cut[:, 1:] * ROUND_END).astype(np.uint32)
+    pieces[cut] = parts
+    return Mesh(pieces.reshape(-1), (quad_indices(len(pieces)),))
+
+
+def bend_extrusion(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
+    """The walls lose their lots, which only tell what Mercator can skip."""
+    count = np.count_nonzero(~mesh.vertices["facing"].any(1))
+    walls = mesh.vertices[count:].reshape(-1, 2, 2)
+    roofs = mesh.indices[0][: len(mesh.indices[0]) - 6 * len(walls)]
+    vertices, roofs = _bend_surface(mesh.vertices[:count], roofs, tile, grid)
+    walls, _ = _split(walls[~along_edge(walls["position"][:, :, 0, 1], tile)], grid, "travel")
+    sides = quad_indices(len(walls)).reshape(-1, 3)[:, ::-1].reshape(-1) + np.int32(len(vertices))
+    return Mesh(np.concatenate([vertices, walls.reshape(-1)]), (np.concatenate([roofs, sides]),))
+
+
+def _bend_surface(
+    vertices: NDArray[Any], indices: Ints, tile: TileID, grid: Grid
+) -> tuple[NDArray[Any], Ints]:
+    ys = vertices["position"][:, 1]
+    for edge in world_edges(tile):
+        ys[np.abs(ys - edge) <= NEAR_EDGE] = edge
+    return with_caps(*cut_triangles(vertices, indices, grid), tile)
+
+
+def _split(segments: NDArray[Any], grid: Grid, *blended: str) -> tuple[NDArray[Any], _Split]:
+    """Cut (n, 2, ...) vertices, by segment and end, into pieces no longer than a cell."""
+    way = np.abs(segments["position"][:, 1] - segments["position"][:, 0])
+    counts = np.ceil(way.max(tuple(range(1, way.ndim))) / grid.cell).clip(1, _MOST_PIECES).astype(np.intp)
+    owners = np.arange(len(segments)).repeat(counts)
+    steps = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+    shares = (steps[:, None] + (0, 1)) / counts[owners, None]
+    pieces, cut = segments[owners], np.flatnonzero(counts[owners] > 1)
+    for name in ("position", *blended):
+        ends = pieces[name][cut].astype(np.float64)
+        share = shares[cut].reshape(-1, 2, *[1] * (ends.ndim - 2))
+        values = ends[:, :1] * (1 - share) + ends[:, 1:] * share
+        pieces[name][cut] = values if pieces[name].dtype.kind == "f" else np.rint(values)
+    return pieces, _Split(owners, shares)
