@@ -14,7 +14,7 @@ fn to_space(ground: vec2f, height: f32) -> vec3f {
 }
 
 // Positive on the eye's side of the plane that the horizon lies in, and at most 1.
-fn facing(space: vec3f) -> f32 {
+fn nearness(space: vec3f) -> f32 {
     let from_middle = curve.eye + vec3f(0.0, 0.0, curve.radius);
     return (dot(space / curve.radius, from_middle) + curve.eye.z) / length(from_middle);
 }
@@ -25,7 +25,7 @@ fn project(ground: vec2f, height: f32) -> vec4f {
 
 fn drape(ground: vec2f) -> vec4f {
     let space = to_space(ground, 0.0);
-    return cut_at(space, facing(space));
+    return cut_at(space, nearness(space));
 }
 
 fn raise(ground: vec2f, height: f32) -> vec4f {
@@ -57,12 +57,12 @@ fn stood_at(ground: vec2f, direction: vec3f) -> vec3f {
 }
 
 fn shows(ground: vec2f) -> bool {
-    return in_this_copy(ground) && facing(to_space(ground, 0.0)) >= 0.0;
+    return in_this_copy(ground) && nearness(to_space(ground, 0.0)) >= 0.0;
 }
 
 fn is_hidden(position: vec4f) -> bool {
     let ray = ray_through(position.xy);
-    return landing(ray) > 0.0 && facing(curve.eye + ray / position.w) < 0.0;
+    return landing(ray) > 0.0 && nearness(curve.eye + ray / position.w) < 0.0;
 }
 
 // The w at which a ray meets the sphere. Negative if it misses.

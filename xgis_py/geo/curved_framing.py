@@ -85,7 +85,7 @@ def curved_bounds(surface: Surface) -> tuple[float, float, float, float]:
         return *camera.center, *camera.center
     (west, north), (east, south) = to_lonlat([world.min(0), world.max(0)]).tolist()
     poles = surface.to_screen(np.array([(0, -1), (0, 1)]) * (math.pi / 2 - 1e-7))
-    sees_south, sees_north = ((poles >= 0) & (poles <= camera.size)).all(1).tolist()
+    sees_south, sees_north = (bool(it.all()) for it in (poles >= 0) & (poles <= camera.size))
     meets = not isinstance(surface, Plane) or surface.projection.is_centred
     if east - west > 359.9 or (meets and (sees_south or sees_north or east - west > 330)):
         west, east = -180.0, 180.0

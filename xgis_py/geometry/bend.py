@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +23,8 @@ _MOST_PIECES = 2048
 Bender = Callable[[Mesh, TileID, Grid], Mesh]
 
 
-class Bend(NamedTuple):
+@dataclass(frozen=True)
+class Bend:
     """A step that follows tessellation."""
 
     bender: Bender

@@ -41,8 +41,8 @@ class Heatmap(MeshLayer):
     anchored = True
     seamless = False
 
-    def __init__(self, layer: Layer, pictures: Pictures) -> None:
-        super().__init__(layer, pictures)
+    def __init__(self, layer: Layer, pictures: Pictures, fineness: int = 0) -> None:
+        super().__init__(layer, pictures, fineness)
         at_no_density = layer.paint["heatmap-color"].evaluate(Context(ramp=np.zeros(1))).dense(1)
         self.fills_view = bool(at_no_density.any())
 
