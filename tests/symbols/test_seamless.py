@@ -30,7 +30,7 @@ def crowd(west, north, span):
             places = [(x, y)]
         else:
             turns = np.cumsum([chance.uniform(0, 7), *(chance.gauss(0, 0.15) for _ in range(7))])
-            places = (x, y) + np.cumsum(0.11 * np.stack([np.cos(turns), np.sin(turns)], 1), 0)
+            places = np.add((x, y), np.cumsum(0.11 * np.stack([np.cos(turns), np.sin(turns)], 1), 0))
         places = to_lonlat(np.add(places, (west, north)) / 2**ZOOM).tolist()
         features.append(feature("LineString", places, **own) if places[1:] else point(*places[0], **own))
     return features

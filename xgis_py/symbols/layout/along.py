@@ -12,6 +12,8 @@ from xgis_py.symbols.records import NONE, Records, record
 from xgis_py.table.arrays import Doubles, Longs
 from xgis_py.table.geometry import EXTENT
 
+_MOST_TWINS = 1024
+
 # How a label repeats. Lengths are in pixels.
 PITCH = record(
     spacing="f8",
@@ -86,13 +88,8 @@ def _anchor(lines: Lines, course: Doubles, pitches: Records, unit: float, latest
                 fits = half <= distance <= total - half or (wordless and pitch["centred"])
                 if fits and (wordless or _is_straight(course, anchor, distance, pitch, unit)):
                     found = True
-                    twin = anchor["twin"] = NONE if wordless or pitch["centred"] else latest[pitch["text"]]
-                    while twin != NONE:
-                        dx, dy = out[twin]["x"] - anchor["x"], out[twin]["y"] - anchor["y"]
-                        if math.hypot(dx, dy) < pitch["spacing"] * unit / 2:
-                            break
-                        twin = out[twin]["twin"]
-                    if twin == NONE:
+                    anchor["twin"] = NONE if wordless or pitch["centred"] else latest[pitch["text"]]
+                    if not _repeats_too_soon(out, anchor, pitch["spacing"] * unit / 2):
                         if not wordless:
                             latest[pitch["text"]] = count
                         count += 1
@@ -100,6 +97,20 @@ def _anchor(lines: Lines, course: Doubles, pitches: Records, unit: float, latest
                             return count
                 distance += total if pitch["centred"] else spacing
     return count
+
+
+@subkernel
+def _repeats_too_soon(anchors: Records, anchor: Any, least: float) -> bool:
+    """Whether one of the latest anchors with the same text is nearer than `least`."""
+    twin = anchor["twin"]
+    for _ in range(_MOST_TWINS):
+        if twin == NONE:
+            break
+        dx, dy = anchors[twin]["x"] - anchor["x"], anchors[twin]["y"] - anchor["y"]
+        if dx * dx + dy * dy < least * least:
+            return True
+        twin = anchors[twin]["twin"]
+    return False
 
 
 @subkernel

@@ -3,11 +3,12 @@
 import math
 from typing import Any
 
-from xgis_py.kernel import subkernel
-from xgis_py.symbols.placement.boxes import Box
-from xgis_py.symbols.placement.lens import to_screen
-from xgis_py.symbols.placement.paths import Points
-from xgis_py.symbols.records import Records
+from xgis_py.kernel import subkernel, wide
+from xgis_py.symbols.placement.boxes import Box, icon_box, is_fitted, padded
+from xgis_py.symbols.placement.lens import Lens, to_screen
+from xgis_py.symbols.placement.paths import Desk, Points, follow
+from xgis_py.symbols.records import TEXT, Records
+from xgis_py.symbols.text.shapes import ONE_EM
 
 MOST_CIRCLES = 256
 
@@ -26,7 +27,51 @@ def set_box(shape: Any, plane: Any, box: Box, shift: complex, scale: float) -> N
 
 
 @subkernel
-def set_circles(shapes: Records, first: int, plane: Any, path: Points, count: int, radius: float) -> int:
+def set_icon(
+    shape: Any,
+    symbol: Any,
+    rule: Any,
+    supplies: Any,
+    plane: Any,
+    vertical: bool,
+    shift: complex,
+    scale: float,
+) -> None:
+    image, icon = supplies.images[symbol["image"]], symbol["icon"]
+    block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
+    box, angle = icon_box(symbol, rule, image, block), icon["angle"] + 0.0
+    if is_fitted(symbol, rule):
+        box = box[0] - image["left"], box[1] - image["top"], box[2] + image["right"], box[3] + image["bottom"]
+        angle = symbol["text"]["angle"] + math.pi / 2 if vertical else angle
+    box = padded(box, icon["layout"] + 0.0, icon, angle)
+    set_box(shape, plane, box, shift * (symbol["text"]["layout"] / ONE_EM), scale)
+
+
+@subkernel
+def string_circles(
+    symbol: Any, rule: Any, supplies: Any, lens: Lens, index: int, desk: Desk, shapes: Records, first: int
+) -> int:
+    """Circles from the text's first glyph to its last. Returns the end of them: `first` if it has no room."""
+    text, block, plane, path = symbol["text"], supplies.blocks[symbol["block"]], desk.planes[TEXT], desk.path
+    nearness = 0.5 + 0.5 * lens.views[0]["distance"] / plane["w"]
+    size = (text["low"] + (text["high"] - text["low"]) * rule["blend"]) / ONE_EM
+    size = size / nearness if rule["pitches"] else size * nearness
+    count = wide(0)
+    for side in range(2):
+        glyph = supplies.glyphs[block["end"] - 1 if side else block["start"]]
+        along = glyph["x"] + (glyph["slack"] + glyph["advance"]) / 2 - text["across"] * block["width"]
+        goal = complex(along + text["dx"], text["dy"] + 0.0) * size
+        for i in range(count // 2):
+            path[i], path[count - 1 - i] = path[count - 1 - i], path[i]
+        count, _ = follow(symbol, lens.grounds[index], plane, lens.points, goal, path, count)
+        if not count:
+            return first
+    radius = max(block["height"] + 0.0, 10.0) * text["layout"] / ONE_EM / 2 * nearness + text["top"]
+    return _set_circles(shapes, first, plane, path, count, radius)
+
+
+@subkernel
+def _set_circles(shapes: Records, first: int, plane: Any, path: Points, count: int, radius: float) -> int:
     """String circles along `path[:count]`, from `shapes[first]` on. Returns the end of them."""
     length = 0.0
     for i in range(count):

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xgis_py.kernel import kernel, subkernel, wide
-from xgis_py.symbols.placement.boxes import icon_box, is_fitted, padded, text_box
-from xgis_py.symbols.placement.footprints import MOST_CIRCLES, in_view, set_box, set_circles
+from xgis_py.symbols.placement.boxes import is_fitted, padded, text_box
+from xgis_py.symbols.placement.footprints import MOST_CIRCLES, in_view, set_box, set_icon, string_circles
 from xgis_py.symbols.placement.grid import SHAPE, Grid, collides, insert
 from xgis_py.symbols.placement.lens import Lens, stand
-from xgis_py.symbols.placement.paths import Desk, follow
+from xgis_py.symbols.placement.paths import Desk
 from xgis_py.symbols.records import ALWAYS, DESCENT, ICON, MIXER, NEVER, NONE, TEXT, Records, record
 from xgis_py.symbols.stock import Supplies
 from xgis_py.symbols.text.shapes import ONE_EM
@@ -92,52 +92,24 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
 
         # The icon's shape comes first, and then the text's.
         first, end = count + 1, count + 1
-        icon_shape, text_shape = shapes[count], shapes[first]
-        text_size, fitted = symbol["text"]["layout"] / ONE_EM, is_fitted(symbol, rule)
+        icon_shape, fitted = shapes[count], is_fitted(symbol, rule)
         verdict["across"] = symbol["text"]["across"]
         has_text = False
         if symbol["block"] != NONE and text_rule["follows"]:
-            end = _string_circles(symbol, text_rule, supplies, lens, index, desk, shapes, first)
+            end = string_circles(symbol, text_rule, supplies, lens, index, desk, shapes, first)
             for i in range(first, end):
                 shapes[i]["overlap"], shapes[i]["group"] = text_rule["overlap"], group
                 has_text |= in_view(shapes[i], view)
             has_text = has_text and not collides(grid, first, end)
         elif symbol["block"] != NONE:
             end = first + 1
-            text_shape["group"] = icon_shape["group"] = group
-            writings = 1 if symbol["column"] == NONE or rule["one_writing"] else 2
-            choices = symbol["end_choice"] - symbol["first_choice"] if varies else 1
-            # Variable anchors are all tried without overlap before any is tried with it.
-            rounds = 2 if varies and text_rule["overlap"] != NEVER else 1
-            for attempt in range(writings * rounds * choices):
-                second = attempt >= rounds * choices
-                vertical = symbol["column"] != NONE and rule["column_first"] != second
-                strict = attempt // choices % rounds < rounds - 1
-                text_shape["overlap"] = icon_shape["overlap"] = NEVER if strict else text_rule["overlap"]
-                block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
-                angle = symbol["text"]["angle"] + vertical * math.pi / 2
-                box = padded(text_box(symbol, block), text_size, symbol["text"], angle)
-                shift, across = 0j, verdict["across"]
-                if varies:
-                    choice = supplies.choices[symbol["first_choice"] + attempt % choices]
-                    across, down = choice["across"], choice["down"]
-                    x = choice["dx"] * symbol["spread_x"] + (0.5 - across) * (box[2] - box[0]) / text_size
-                    y = choice["dy"] * symbol["spread_y"] + (0.5 - down) * (box[3] - box[1]) / text_size
-                    shift = complex(x, y + (2 * down - 1) * DESCENT)
-                set_box(text_shape, text_plane, box, shift * text_size, scale)
-                carries = varies and fitted and symbol["image"] != NONE and icon_rule["overlap"] == NEVER
-                if carries:
-                    _set_icon(icon_shape, symbol, rule, supplies, icon_plane, vertical, shift, scale)
-                if in_view(text_shape, view) and not collides(grid, first - carries, end):
-                    has_text = True
-                    verdict["shift"], verdict["across"] = shift, across
-                    verdict["vertical"], verdict["shifted"] = vertical, varies
-                    break
+            icon_shape["group"] = shapes[first]["group"] = group
+            has_text = _try_boxes(symbol, rule, supplies, view, (desk, scale), grid, first, verdict)
 
         has_icon = False
         if symbol["image"] != NONE:
             shift = verdict["shift"] if fitted else 0j
-            _set_icon(icon_shape, symbol, rule, supplies, icon_plane, verdict["vertical"], shift, scale)
+            set_icon(icon_shape, symbol, rule, supplies, icon_plane, verdict["vertical"], shift, scale)
             icon_shape["overlap"], icon_shape["group"] = icon_rule["overlap"], group
             has_icon = in_view(icon_shape, view) and not collides(grid, count, first)
 
@@ -165,44 +137,46 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
 
 
 @subkernel
-def _set_icon(
-    shape: Any,
-    symbol: Any,
-    rule: Any,
-    supplies: Any,
-    plane: Any,
-    vertical: bool,
-    shift: complex,
-    scale: float,
-) -> None:
-    image, icon = supplies.images[symbol["image"]], symbol["icon"]
-    block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
-    box, angle = icon_box(symbol, rule, image, block), icon["angle"] + 0.0
-    if is_fitted(symbol, rule):
-        box = box[0] - image["left"], box[1] - image["top"], box[2] + image["right"], box[3] + image["bottom"]
-        angle = symbol["text"]["angle"] + math.pi / 2 if vertical else angle
-    box = padded(box, icon["layout"] + 0.0, icon, angle)
-    set_box(shape, plane, box, shift * (symbol["text"]["layout"] / ONE_EM), scale)
+def _try_boxes(
+    symbol: Any, rule: Any, supplies: Any, view: Any, setting: Any, grid: Grid, first: int, verdict: Any
+) -> bool:
+    """Find the first writing mode and anchor with room for a text's box, `grid.shapes[first]`.
 
-
-@subkernel
-def _string_circles(
-    symbol: Any, rule: Any, supplies: Any, lens: Lens, index: int, desk: Desk, shapes: Records, first: int
-) -> int:
-    """Circles from the text's first glyph to its last. Returns the end of them: `first` if it has no room."""
-    text, block, plane, path = symbol["text"], supplies.blocks[symbol["block"]], desk.planes[TEXT], desk.path
-    nearness = 0.5 + 0.5 * lens.views[0]["distance"] / plane["w"]
-    size = (text["low"] + (text["high"] - text["low"]) * rule["blend"]) / ONE_EM
-    size = size / nearness if rule["pitches"] else size * nearness
-    count = wide(0)
-    for side in range(2):
-        glyph = supplies.glyphs[block["end"] - 1 if side else block["start"]]
-        along = glyph["x"] + (glyph["slack"] + glyph["advance"]) / 2 - text["across"] * block["width"]
-        goal = complex(along + text["dx"], text["dy"] + 0.0) * size
-        for i in range(count // 2):
-            path[i], path[count - 1 - i] = path[count - 1 - i], path[i]
-        count, _ = follow(symbol, lens.grounds[index], plane, lens.points, goal, path, count)
-        if not count:
-            return first
-    radius = max(block["height"] + 0.0, 10.0) * text["layout"] / ONE_EM / 2 * nearness + text["top"]
-    return set_circles(shapes, first, plane, path, count, radius)
+    `setting` is the desk, with the planes set, and the scale of boxes on them.
+    """
+    desk, scale = setting
+    text_plane, icon_plane = desk.planes[TEXT], desk.planes[ICON]
+    text_shape, icon_shape = grid.shapes[first], grid.shapes[first - 1]
+    text_rule, text_size = rule["text"], symbol["text"]["layout"] / ONE_EM
+    varies = symbol["end_choice"] > symbol["first_choice"]
+    # An icon that is fitted to the text moves with it, and needs room there too.
+    carries = (
+        varies and is_fitted(symbol, rule) and symbol["image"] != NONE and rule["icon"]["overlap"] == NEVER
+    )
+    writings = 1 if symbol["column"] == NONE or rule["one_writing"] else 2
+    choices = symbol["end_choice"] - symbol["first_choice"] if varies else 1
+    # Variable anchors are all tried without overlap before any is tried with it.
+    rounds = 2 if varies and text_rule["overlap"] != NEVER else 1
+    for attempt in range(writings * rounds * choices):
+        second = attempt >= rounds * choices
+        vertical = symbol["column"] != NONE and rule["column_first"] != second
+        strict = attempt // choices % rounds < rounds - 1
+        text_shape["overlap"] = icon_shape["overlap"] = NEVER if strict else text_rule["overlap"]
+        block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
+        angle = symbol["text"]["angle"] + vertical * math.pi / 2
+        box = padded(text_box(symbol, block), text_size, symbol["text"], angle)
+        shift, across = 0j, verdict["across"]
+        if varies:
+            choice = supplies.choices[symbol["first_choice"] + attempt % choices]
+            across, down = choice["across"], choice["down"]
+            x = choice["dx"] * symbol["spread_x"] + (0.5 - across) * (box[2] - box[0]) / text_size
+            y = choice["dy"] * symbol["spread_y"] + (0.5 - down) * (box[3] - box[1]) / text_size
+            shift = complex(x, y + (2 * down - 1) * DESCENT)
+        set_box(text_shape, text_plane, box, shift * text_size, scale)
+        if carries:
+            set_icon(icon_shape, symbol, rule, supplies, icon_plane, vertical, shift, scale)
+        if in_view(text_shape, view) and not collides(grid, first - carries, first + 1):
+            verdict["shift"], verdict["across"] = shift, across
+            verdict["vertical"], verdict["shifted"] = vertical, varies
+            return True
+    return False
