@@ -4,6 +4,7 @@ import itertools
 import json
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,8 +12,10 @@ import pytest
 from tests.drawing import RED, decode, feature, open_map, style
 from tests.symbols.labelled import ink_box, point, square, symbols
 from xgis_py import Map
-from xgis_py.geo.camera import Camera
+from xgis_py.export.pixels import straight_rgba
+from xgis_py.geo.framing import over_tile
 from xgis_py.geo.mercator import to_lonlat
+from xgis_py.geo.tile import TileID
 from xgis_py.symbols.placement.seamless import REACH
 
 ZOOM = 5
@@ -59,11 +62,12 @@ def stitched(open_one, z, west, north, span, size=512):
 
 def in_one_piece(map_, z, west, north, span, size=512):
     """The same tiles as a single picture, in which no label can be cut, and the labels that it has."""
+    # A block cannot straddle the antimeridian, so the camera is moved there from the world's corner.
     center = to_lonlat(np.array([west + span / 2, north + span / 2]) / 2**z)
-    camera = Camera(
-        (span * size,) * 2, 1, tuple(center), z + np.log2(size / 512), perspective=False, seamless=True
-    )
-    return map_._pixels(camera), map_._renderer.labels.placed.labels
+    camera = replace(over_tile(TileID(z, 0, 0), size, 1, (span, span)), center=tuple(center))
+    renderer = map_._renderer
+    with renderer.readback.rows(renderer.draw(camera).output.texture) as rows:
+        return straight_rgba(rows, span * size), renderer.labels.placed.labels
 
 
 def assert_alike(picture, whole):
