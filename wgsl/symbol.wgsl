@@ -12,6 +12,7 @@ struct Varyings {
     @location(2) @interpolate(flat) halo: vec4f,
     // Half the width of the fill's edge, half that of the halo's, the halo's outline, and the picture's kind.
     @location(3) @interpolate(flat) edges: vec4f,
+    @location(4) @interpolate(flat) origin: vec2f,
 }
 
 @vertex
@@ -25,6 +26,7 @@ fn vertex(in: SymbolVertex, draw: Draw) -> Varyings {
     let w = in.position.z;
     out.position = vec4f((in.position.xy / frame.size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0)) * w, 0.0, w);
     out.texel = in.texel;
+    out.origin = in.origin;
     out.fill = select(color(COLOR, feature), unpack4x8unorm(in.color), (in.kind & OWN_COLOR) != 0u);
     out.fill = select(vec4f(1.0), out.fill, kind == FIELD) * opacity * f32((in.kind & FILL) != 0u);
     out.halo = color(HALO_COLOR, feature) * opacity * f32((in.kind & HALO) != 0u);
@@ -38,7 +40,9 @@ fn vertex(in: SymbolVertex, draw: Draw) -> Varyings {
 fn fragment(in: Varyings) -> @location(0) vec4f {
     // An icon often lies exactly between two texels. The nudge makes every pixel take the same side.
     let nearest = floor(in.texel + vec2f(1.0, -1.0) / 512.0) + 0.5;
-    let picture = sample_atlas(select(in.texel, nearest, in.edges.w == f32(CRISP)));
+    // Rounded first, the sum is exact, so a picture looks the same wherever the atlas has put it.
+    let texel = select(round(in.texel * 256.0) / 256.0, nearest, in.edges.w == f32(CRISP));
+    let picture = sample_atlas(in.origin + texel);
     let depth = picture.a;
     let fill = in.fill * smoothstep(EDGE - in.edges.x, EDGE + in.edges.x, depth);
     // The halo stops inside the outline, so that it does not show through a translucent fill.

@@ -188,3 +188,11 @@ def test_the_tiles_view_draws_borders_and_numbers():
     picture = draw(style([]), debug="tiles", size=(200, 200))
     assert (picture[:, 100, 3] == 255).all() and (picture[100, :, 3] == 255).all()
     assert picture[103:120, 103:130, 3].all() and not picture[:95, :95].any()
+
+
+def test_a_label_looks_the_same_whatever_was_drawn_before():
+    text, look = "Waltz, bad nymph, for quick jigs vex. " * 20, {"text_rotate": 17, "text_max_width": 30}
+    with open_map(one_label("".join(map(chr, range(0x410, 0x450))), **look), size=(512, 400)) as map_:
+        map_.render()
+        map_.set_layout_property("labels", "text-field", text)
+        assert np.array_equal(map_.render(), draw(one_label(text, **look), size=(512, 400)))

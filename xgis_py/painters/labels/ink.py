@@ -24,7 +24,8 @@ _OWN_COLOR = 4
 VERTEX = np.dtype(
     [
         ("position", "f4", 3),  # logical pixels, and w
-        ("texel", "f4", 2),
+        ("origin", "f4", 2),  # of its picture, in the atlas
+        ("texel", "f4", 2),  # from there
         ("scale", "f4"),
         ("blur", "f4"),
         ("opacity", "f4"),
@@ -151,8 +152,9 @@ def _write_vertices(
         picture, density = quad["picture"], places[quad["picture"], 2]
         for axis in range(3):
             vertex["position"][axis] = quad["corners"][corner, axis]
-        vertex["texel"][0] = places[picture, 0] + quad["source"][corner % 2 * 2] * density
-        vertex["texel"][1] = places[picture, 1] + quad["source"][corner // 2 * 2 + 1] * density
+        vertex["origin"][0], vertex["origin"][1] = places[picture, 0], places[picture, 1]
+        vertex["texel"][0] = quad["source"][corner % 2 * 2] * density
+        vertex["texel"][1] = quad["source"][corner // 2 * 2 + 1] * density
         vertex["scale"], vertex["blur"], vertex["opacity"] = quad["scale"], quad["blur"], quad["opacity"]
         vertex["shallower"] = owners.shallower[quad["symbol"]]
         vertex["cell"] = owners.cells[quad["symbol"], quad["part"]]
