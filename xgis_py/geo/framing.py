@@ -99,6 +99,11 @@ def fitted(camera: Camera, bounds: Sequence[float], padding: PaddingLike = 0) ->
     share = (np.abs(to_ground) @ (high - low) / room).max()
     zoom = min(max(-math.log2(share * TILE_SIZE), MIN_ZOOM), MAX_ZOOM) if share else POINT_ZOOM
     center = (low + high) / 2 - to_ground @ (left - right, top - bottom) / 2 / (TILE_SIZE * 2**zoom)
+    if past_pole := center[1] - min(max(center[1], 0), 1):
+        # Uneven padding has pushed the centre off the map, where no camera can be. Its own padding makes up.
+        x, y = to_ground[1] * past_pole * TILE_SIZE * 2**zoom * -2
+        camera = moved(camera, padding=np.add(camera.padding, np.maximum((y, -x, -y, x), 0)))
+        center[1] -= past_pole
     return moved(camera, center=to_lonlat(center), zoom=zoom, pitch=0, roll=0)
 
 
@@ -107,7 +112,7 @@ def world_box(bounds: Sequence[float]) -> Doubles:
     west, south, east, north = _numbers(bounds, "bounds", ("longitude", "latitude") * 2)
     if south > north:
         raise XgisError(f"bounds are (west, south, east, north), but south {south} is above north {north}")
-    return to_world([(west, north), (east + 360 * (east < west), south)])
+    return to_world([(west, north), (east + 360 * max(math.ceil((west - east) / 360), 0), south)])
 
 
 def visible_bounds(camera: Camera) -> Bounds:
