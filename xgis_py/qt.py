@@ -1,6 +1,7 @@
 """The map view as a Qt widget. It needs the extra `qt`."""
 
 import functools
+import sys
 from typing import Any
 
 try:
@@ -8,12 +9,15 @@ try:
     from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 except ModuleNotFoundError as error:
     raise ImportError('xgis_py.qt needs PySide6: pip install "xgis-py[qt]"') from error
-from rendercanvas.pyside6 import QRenderWidget
+from rendercanvas.pyside6 import QRenderWidget, loop
 
 from xgis_py.api.events import Handler
 from xgis_py.map import Map
 from xgis_py.tiles.content import StyleLike
 from xgis_py.view.canvas import CanvasView
+
+# rendercanvas's timer thread outlives the application, and complains. Only Windows needs its precision.
+loop._use_call_later_via_thread = sys.platform == "win32"
 
 _EVENTS = {
     "clicked": "click",

@@ -68,16 +68,18 @@ class MapWidget(tk.Canvas):
         self._timer = self.after(_TICK_MS, self._tick)
         if self.view.needs_frame and self.winfo_viewable():
             self._draw(self.winfo_width(), self.winfo_height())
-            self.update_idletasks()  # or a run of slow frames would never be shown
 
     def _draw(self, width: int, height: int) -> None:
         renderer = self.view._renderer
         if self._target is None or self._target.size != (width, height):
             self._target = RenderTarget(renderer.gpu, (width, height))
         self.view.draw(self._target.texture, self._ratio)
+        if self.view._closed:  # by a handler
+            return
         with renderer.readback.rows(self._target.texture) as rows:
             rgb = Image.frombytes("RGB", (width, height), rows, "raw", "RGBX", rows.shape[1]).tobytes()
         self._photo.configure(data=b"P6 %d %d 255\n%b" % (width, height, rgb), width=width, height=height)
+        self.update_idletasks()  # or a run of slow frames would never be shown
 
     def _press(self, event: "tk.Event[Any]") -> None:
         if event.num in _WHEEL_BUTTONS:

@@ -51,6 +51,8 @@ class Sheets:
     def __init__(self, find: Callable[[tuple[FeatureSource, TileID]], LaidTile | None]) -> None:
         self._find = find
         self._versions: dict[str, tuple[_Version, _Version]] = {}  # by layer id: the latest, and the drawn
+        self._planned: set[Plan] = set()
+        self._drawn: dict[Plan, tuple[_Version, set[MeshLayer]]] = {}
         self._holders: dict[str, set[TileID]] = {}  # by source name
 
     def kept(self) -> Iterable[_Version]:
@@ -59,17 +61,27 @@ class Sheets:
 
     def choose(self, plans: Mapping[Reach, Plan], camera: Camera) -> list[tuple[Sheet, set[MeshLayer]]]:
         """The frame's sheets, each with the layers to draw from it."""
-        sheets: dict[Plan, tuple[Sheet, set[MeshLayer]]] = {}
+        sheets: dict[Plan, Sheet] = {}
 
         def sheet(version: _Version) -> Sheet:
             if version.plan not in sheets:
-                sheets[version.plan] = self._sheet(version.reach, version.plan, camera), set()
-            return sheets[version.plan][0]
+                sheets[version.plan] = self._sheet(version.reach, version.plan, camera)
+            return sheets[version.plan]
 
+        if not self._drawn.keys() == set(plans.values()) == self._planned:
+            self._follow(plans, sheet)
+        chosen = [(sheet(some), layers) for some, layers in self._drawn.values()]
+        self._holders = {}
+        for it in sheets.values():
+            self._holders.setdefault(it.reach.source.name, set()).update(p.holder for p, _ in it.patches)
+        return chosen
+
+    def _follow(self, plans: Mapping[Reach, Plan], sheet: Callable[[_Version], Sheet]) -> None:
         def can_follow(old: _Version, new: _Version) -> bool:
             return sheet(old).shows(old.layer) & set(sheet(new).wanted) <= sheet(new).shows(new.layer)
 
-        earlier, self._versions = self._versions if is_live() else {}, {}
+        earlier = self._versions if is_live() else {}
+        self._versions, self._drawn, self._planned = {}, {}, set(plans.values())
         for reach, plan in plans.items():
             for layer in plan.layers:
                 drawn = latest = _Version(layer, reach, plan)
@@ -77,12 +89,7 @@ class Sheets:
                 if old.layer is not layer or old.reach.source is not reach.source:
                     drawn = next(it for it in (latest, previous, old) if can_follow(old, it))
                 self._versions[layer.layer.id] = latest, drawn
-                sheet(drawn)
-                sheets[drawn.plan][1].add(drawn.layer)
-        self._holders = {}
-        for it, _ in sheets.values():
-            self._holders.setdefault(it.reach.source.name, set()).update(p.holder for p, _ in it.patches)
-        return [(it, layers) for it, layers in sheets.values() if layers]
+                self._drawn.setdefault(drawn.plan, (drawn, set()))[1].add(drawn.layer)
 
     def _sheet(self, reach: Reach, plan: Plan, camera: Camera) -> Sheet:
         found: dict[TileID, LaidTile] = {}

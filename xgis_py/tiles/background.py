@@ -18,7 +18,7 @@ from xgis_py.tiles.jobs import NETWORK_THREADS, Job, Jobs
 LAYOUT_THREADS = 2
 FIRST_RETRY, LONGEST_RETRY = 1.0, 60.0
 """Seconds until a failed job is tried again. Each pause is twice the one before."""
-_UPLOAD_SECONDS = 0.002
+_UPLOAD_SECONDS = 0.004
 """A frame takes in no more results once it has spent this long on them."""
 
 

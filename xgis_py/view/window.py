@@ -1,5 +1,6 @@
 """The window of `xgis view`."""
 
+import gc
 import sys
 import time
 import warnings
@@ -41,6 +42,7 @@ class Window:
             raise
         self.map.scale_bar = "metric"
         self.map.on("error", self._failed)
+        self.map.on("idle", self._freeze_heap)
         self.canvas.add_event_handler(self._key, "key_down")
         loop.call_later(_POLL_SECONDS, self._watch)
 
@@ -48,6 +50,11 @@ class Window:
         """Returns when the window is closed."""
         with self.map:
             loop.run()
+
+    def _freeze_heap(self, _: Event) -> None:
+        """numba's objects are most of the heap. Each full collection would stall the view to visit them."""
+        self.map.off("idle", self._freeze_heap)
+        gc.freeze()
 
     def _key(self, event: Mapping[str, Any]) -> None:
         if view := _DEBUG_KEYS.get(event["key"].lower()):
