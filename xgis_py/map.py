@@ -103,6 +103,7 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
             self._content.close()
         if view := self._view:
             view.close()
+        self._final_frame, self._open_renderer = self.last_frame, None
 
     def __enter__(self) -> Self:
         return self

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -90,6 +91,14 @@ def test_a_closed_map_says_so():
     map_.close()
     with pytest.raises(XgisError, match="closed"):
         map_.render()
+
+
+def test_closing_lets_go_of_the_gpu_and_keeps_the_last_report():
+    with open_map(style([area(-5, -5, 5, 5)], layer("fill"))) as map_:
+        map_.render()
+        geometry = weakref.ref(map_._renderer._stage.geometry)
+    assert geometry() is None
+    assert map_.last_frame.passes == ("background", "opaque")
 
 
 def test_threads_may_share_a_map():

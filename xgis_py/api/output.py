@@ -30,6 +30,7 @@ DEBUG_VIEWS = ("overdraw", "collisions", "tiles")
 
 class Output(Furnishing, Printing):
     _piece_size: int | None = None
+    _final_frame: FrameReport | None = None
     _samples = 1
     _samples_are_users = False
 
@@ -60,7 +61,7 @@ class Output(Furnishing, Printing):
     @property
     def last_frame(self) -> FrameReport | None:
         """What the latest frame did. None before the first."""
-        return self._open_renderer.last_frame if self._open_renderer else None
+        return self._open_renderer.last_frame if self._open_renderer else self._final_frame
 
     @property
     def piece_size(self) -> int | None:
