@@ -100,3 +100,37 @@ def test_a_new_style_moves_the_camera_only_until_the_user_has():
         map_.jump_to(zoom=3)
         map_.set_style(style([]) | {"zoom": 9})
         assert map_.camera.zoom == 3
+
+
+def test_feature_state_takes_numpy_values_and_keeps_its_own_copy(map_):
+    map_.set_paint_property("fill", "fill-color", HOVER)
+    map_.set_feature_state("data", np.float32(7), {"hover": np.True_, "ranks": (ranks := [1])})
+    ranks.append(2)
+    assert colors(map_.render()) == {BLUE}
+    assert map_.get_feature_state("data", 7) == {"hover": True, "ranks": [1]}
+
+
+def test_a_sources_filter_follows_the_global_state():
+    chosen = ["==", ["get", "kind"], ["global-state", "kind"]]
+    parks = style([area(-50, -50, 50, 50, kind="park")], layer("fill", color="red"), filter=chosen)
+    with open_map(parks) as map_:
+        assert colors(map_.render()) == {CLEAR}
+        map_.set_global_state_property("kind", "park")
+        assert colors(map_.render()) == {RED}
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda it: it.set_feature_state("data", 7, None), "state is a dict"),
+        (lambda it: it.set_feature_state("data", [7], {}), "id is a number or a string"),
+        (lambda it: it.get_feature_state({"source": "data"}, 7), "no vector or GeoJSON source"),
+        (lambda it: it.add_image(np.zeros((2, 2, 4), np.uint8), "dot"), "name is a string"),
+        (lambda it: it.add_image("dot", np.zeros((2, 2, 4), np.uint8), "2"), "pixel_ratio"),
+        (lambda it: it.project([[1, 2], [3]]), "one pair"),
+        (lambda it: it.render_tile(1, 0.5, 0), "whole numbers"),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(map_, call, cause):
+    with pytest.raises(XgisError, match=cause):
+        call(map_)

@@ -145,13 +145,15 @@ class Styling(Viewing):
 
         `stretch` takes `stretch_x`, `stretch_y`, `content`, `text_fit_width` and `text_fit_height`.
         """
+        if not isinstance(name, str):
+            raise XgisError(f"an image's name is a string, not {type(name).__name__}")
         pixels = np.array(rgba)
         if pixels.dtype != np.uint8 or pixels.ndim != 3 or pixels.shape[2] != 4 or not pixels.size:
             raise XgisError(
                 f"image {name!r} must be (height, width, 4) uint8, not {pixels.shape} {pixels.dtype}"
             )
-        if not pixel_ratio > 0:
-            raise XgisError(f"image {name!r}: pixel_ratio must be above 0, not {pixel_ratio}")
+        if not (isinstance(pixel_ratio, int | float | np.number) and 0 < pixel_ratio < np.inf):
+            raise XgisError(f"image {name!r}: pixel_ratio must be a number above 0, not {pixel_ratio!r}")
         self._content.images.put(name, Image(np.ascontiguousarray(pixels), pixel_ratio, sdf, **stretch))
 
     @guarded

@@ -34,7 +34,7 @@ class Tiling(Output):
     ) -> Iterator[tuple[TileID, bytes]]:
         """Each (z, x, y) with its file's bytes. Neighbours are drawn together, and come out together."""
         levels = block_levels(tile_pixels(size, self._camera.pixel_ratio))
-        blocks = into_blocks((TileID(*map(operator.index, it)) for it in tiles), levels)
+        blocks = into_blocks(map(_tile_id, tiles), levels)
         with contextlib.closing(self._outcomes(blocks, size, format)) as outcomes:
             for tile, outcome in outcomes:
                 if isinstance(outcome, XgisError):
@@ -66,3 +66,10 @@ class Tiling(Output):
     def _draw_block(self, block: Block, size: int) -> contextlib.AbstractContextManager[Bytes]:
         camera = over_tile(block.corner, size, self._camera.pixel_ratio, block.span)
         return self._renderer.read(camera, self._samples, self._debug)
+
+
+def _tile_id(address: Sequence[int]) -> TileID:
+    try:
+        return TileID(*map(operator.index, address))
+    except TypeError:
+        raise XgisError(f"a tile is three whole numbers (z, x, y), not {address!r}") from None

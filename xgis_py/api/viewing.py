@@ -112,7 +112,10 @@ class Viewing(Projecting):
 
 
 def _pairs(values: ArrayLike) -> Doubles:
-    pairs = np.asarray(values, np.float64)
+    try:
+        pairs = np.asarray(values, np.float64)
+    except (TypeError, ValueError) as error:
+        raise XgisError(f"expected one pair of numbers or an (N, 2) array of them: {error}") from None
     if pairs.shape[-1:] != (2,):
         raise XgisError(f"expected one pair or an (N, 2) array of them, not shape {pairs.shape}")
     return pairs

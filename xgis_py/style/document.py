@@ -202,6 +202,10 @@ class Style:
         self.layers = tuple(self._rebound_layer(layer, name) for layer in self.layers)
         for key, group in self._groups.items():
             self._groups[key] = self._rebound(group, self._root.get(key, {}), key, name)
+        for id, source in self.sources.items():
+            filtered = source["type"] == "geojson" and "filter" in source
+            if filtered and name in compile_filter(source["filter"], self._global_state).globals:
+                self.sources = {**self.sources, id: dict(source)}
 
     def get_global_state(self) -> dict[str, Any]:
         return dict(plain(self._global_state, "state"))
