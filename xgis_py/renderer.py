@@ -31,6 +31,7 @@ from xgis_py.painters.relief.painter import ReliefPainter
 from xgis_py.painters.squares import Squares
 from xgis_py.painters.stage import Stage
 from xgis_py.painters.surroundings import Surroundings
+from xgis_py.painters.techniques.surfaces import in_style_order
 from xgis_py.passes import CHAIN
 from xgis_py.style.layer import Layer
 from xgis_py.style.transitions import Transitions
@@ -156,7 +157,7 @@ class Renderer:
             absent = self._gaps.survey(layers, camera)
             loaded = time.perf_counter()
             drawn = {it.id: it for painter, own in work.items() for it in painter.paint(own, camera)}
-            ordered = [drawn[layer.id] for layer in layers if layer.id in drawn]
+            ordered = in_style_order(layers, drawn, camera.zoom)
             ordered = self._surroundings.around(ordered, self.content.style, camera)
             ordered += self.labels.overlay(camera)
             self._stage.upload(camera)
@@ -214,13 +215,7 @@ class Renderer:
         self._workers.close()
 
     def _visible_layers(self, camera: Camera) -> list[Layer]:
-        layers = self.content.style.layers
-        if unknown := sorted({layer.type for layer in layers if layer.visible} - self._painter_of.keys()):
-            self.content.reporter.warn(
-                f"xgis cannot draw {' or '.join(unknown)} layers yet, and leaves them out"
-            )
-        zoom = max(camera.zoom, 0)
-        return [layer for layer in layers if layer.shown_at(zoom) and layer.type in self._painter_of]
+        return [layer for layer in self.content.style.layers if layer.shown_at(max(camera.zoom, 0))]
 
     def _load(self, work: dict[Painter, list[Layer]], camera: Camera) -> None:
         """Results can call for more work, as when an absent raster tile calls for its parent."""

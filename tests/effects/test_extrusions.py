@@ -205,3 +205,12 @@ def test_overdraw_counts_solid_extrusions_and_leaves_out_translucent_ones():
         assert ((map_.overdraw_counts() == 1) == (map_.render()[..., 0] < 128)).all()
         map_.set_paint_property("a", "fill-extrusion-opacity", 0.5)
         assert not map_.overdraw_counts().any()
+
+
+def test_a_layer_between_two_translucent_ones_parts_them_even_where_it_has_no_features():
+    red, blue = extrusion("a", color="red", opacity=0.5), extrusion("b", color="blue", opacity=0.7)
+    unseen = layer("line", color="transparent", filter=["has", "road"])
+    road = feature("LineString", [[-1, 0], [1, 0]], road=True, of="none")
+    near, far = (draw(town([*crowd(12), *it], red, unseen, blue), **VIEW) for it in ([road], []))
+    assert np.array_equal(near, far)
+    assert difference(far, draw(town(crowd(12), red, blue), **VIEW)).max() > 20

@@ -7,7 +7,7 @@ and faces that coincide cannot blend twice.
 
 import dataclasses
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +18,7 @@ from xgis_py.gpu.pipeline import ADD, KEEP, OVER, Binding, Blend, Depth, Pipelin
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.painters.stage import Drawable
 from xgis_py.painters.techniques.screen import Host, lay_over, sample_step, scratch_like_main
+from xgis_py.style.layer import Layer
 
 _SURFACE = TargetSpec(depth=True, samplable_depth=True)
 _SUMS = TargetSpec(("rgba16float", "r16float"))
@@ -33,6 +34,21 @@ class Surfaces(Drawable):
     patterned: bool
     one_color: bool
     """Every face that shows has the same colour, so it does not matter which is nearest."""
+
+
+def in_style_order(layers: Sequence[Layer], drawn: Mapping[str, Drawable], zoom: float) -> list[Drawable]:
+    """The `drawn` ones of `layers`. Only neighbours in the style blend together, whatever this view lacks."""
+    ordered: list[Drawable] = []
+    between = None
+    for layer in layers:
+        if it := drawn.get(layer.id):
+            if between and ordered and it.home == ordered[-1].home == "oit":
+                ordered.append(Drawable(between, it.stage, ()))
+            ordered.append(it)
+            between = None
+        elif layer.type != "fill-extrusion" or layer.paint["fill-extrusion-opacity"].at(zoom) >= 1:
+            between = layer.id
+    return ordered
 
 
 def draw_solid(ctx: FrameContext, layers: Sequence[Surfaces], host: Host, ending: Ending) -> None:
