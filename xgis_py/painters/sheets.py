@@ -33,8 +33,10 @@ class Sheet(NamedTuple):
     wanted: list[TileID]
     patches: list[tuple[Patch, LaidTile]]
 
-    def shows(self, layer: MeshLayer) -> set[TileID]:
-        return {patch.wanted for patch, laid in self.patches if layer in laid.survey(self.plan).ready}
+    def gaps(self, layer: MeshLayer) -> set[TileID]:
+        """The wanted tiles in which there is nothing to draw `layer` from."""
+        shown = {patch.wanted for patch, laid in self.patches if layer in laid.survey(self.plan).ready}
+        return set(self.wanted) - shown
 
 
 class _Version(NamedTuple):
@@ -46,7 +48,7 @@ class _Version(NamedTuple):
 
 
 class Sheets:
-    """After an edit or new data, a layer is drawn as it was until it can be drawn anew wherever it was."""
+    """After an edit or new data, a layer is drawn as it was until drawing it anew would open no gap."""
 
     def __init__(self, find: Callable[[tuple[FeatureSource, TileID]], LaidTile | None]) -> None:
         self._find = find
@@ -78,7 +80,7 @@ class Sheets:
 
     def _follow(self, plans: Mapping[Reach, Plan], sheet: Callable[[_Version], Sheet]) -> None:
         def can_follow(old: _Version, new: _Version) -> bool:
-            return sheet(old).shows(old.layer) & set(sheet(new).wanted) <= sheet(new).shows(new.layer)
+            return sheet(new).gaps(new.layer) <= sheet(old).gaps(old.layer)
 
         earlier = self._versions if is_live() else {}
         self._versions, self._drawn, self._planned = {}, {}, set(plans.values())
