@@ -98,7 +98,8 @@ class LayerPaint:
         self._varying = [entry for entry in self._entries if entry.property.per_feature]
         self._zooming = [entry for entry in self._entries if entry.property.uses_zoom]
         self._changing = [entry for entry in self._entries if entry.property.changes_with_time]
-        self._hiding = [it.property for it in self._entries if it.slot.hides and not it.property.per_feature]
+        hiding = (it.property for it in self._entries if it.slot.hides and not it.property.per_feature)
+        self._hiding = [it for it in hiding if it.uses_zoom or it.changes_with_time or it.at(0) == 0]
         self._pictured = any(entry.slot.form is Form.RECT for entry in self._varying)
         self._block = np.zeros((BLOCK_BYTES // 16, 4), np.float32)
         self._zoom = math.nan
@@ -110,7 +111,7 @@ class LayerPaint:
         self.key = self.mask, *(it.key for it in self.varying)
 
     def hidden(self, zoom: float) -> bool:
-        return any(it.at(zoom) == 0 for it in self._hiding)
+        return bool(self._hiding) and any(it.at(zoom) == 0 for it in self._hiding)
 
     def block(self, zoom: float) -> Floats:
         """(16, 4) values. The array is reused: copy what must be kept."""

@@ -38,10 +38,13 @@ class TiledSource:
 
     def covers(self, tile: TileID) -> bool:
         """Whether the tile meets the source's bounds, which may cross the antimeridian."""
-        z, x, y = tile.wrapped()
-        west, north, east, south = (edge * (1 << z) for edge in self._bounds)
-        across = any(west < x + (world << z) + 1 and x + (world << z) < east for world in (-1, 0, 1))
-        return bool(across and north < y + 1 and y < south)
+        (west, north, east, south), count = self._bounds, 1 << tile.z
+        x, y = tile.x % count, tile.y
+        if north * count < y + 1 and y < south * count:
+            for column in (x, x - count, x + count):
+                if west * count < column + 1 and column < east * count:
+                    return True
+        return False
 
     def close(self) -> None:
         if self._tileset:
