@@ -12,18 +12,19 @@ from xgis_py import XgisError
 Figure = pytest.importorskip("matplotlib.figure").Figure
 pyproj = pytest.importorskip("pyproj")
 
-SPOT = (3.1, 49.6)
+SPOT, REGION = (3.1, 49.6), (1, 47.5, 4, 50.2)
 WORD = {"id": "word", "type": "symbol", "source": "data", "layout": {"text-field": "HHH", "text-size": 40}}
 DOT = style(
     [feature("Point", SPOT)], layer("background", color="white"), layer("circle", radius=6, color="red")
 )
 
 
-def axes_round(crs, bounds=(1, 47.5, 4, 50.2)):
+def axes_round(crs, bounds=REGION):
     ax = Figure((4, 3)).add_subplot()
     forward = pyproj.Transformer.from_crs(4326, crs, always_xy=True)
     west, south, east, north = forward.transform_bounds(*bounds)
     ax.set(xlim=(west, east), ylim=(south, north))
+    ax.set_aspect("auto" if bounds == REGION else "equal")
     ax.set_axis_off()
     return ax, forward.transform(*SPOT)
 
@@ -34,9 +35,16 @@ def saved(ax, dpi=100):
 
 
 @pytest.mark.parametrize("dpi", [96, 240])
-@pytest.mark.parametrize("crs", [3857, 4326, 2154, 32633])
-def test_a_place_on_the_map_is_where_the_axes_have_it(crs, dpi):
-    ax, spot = axes_round(crs)
+@pytest.mark.parametrize(
+    ("crs", "bounds"),
+    [
+        *((it, REGION) for it in (3857, 4326, 2154, 32633)),
+        (4326, (-180, -90, 180, 90)),
+        (4326, (-90, -20, 90, 80)),
+    ],
+)
+def test_a_place_on_the_map_is_where_the_axes_have_it(crs, bounds, dpi):
+    ax, spot = axes_round(crs, bounds)
     limits = ax.axis()
     xgis_py.add_basemap(ax, DOT, crs=None if crs == 3857 else crs)
     ink = 1 - saved(ax, dpi)[::-1, :, 1] / 255

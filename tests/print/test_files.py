@@ -32,6 +32,16 @@ def test_gdal_finds_a_known_point_on_its_pixel(tmp_path, name, bearing):
         assert middle_of_ink(file.read(1)) == pytest.approx((~file.transform * (x, y))[::-1], abs=0.2)
 
 
+@pytest.mark.parametrize("projection", ["equal-earth", "orthographic", "oblique-mercator"])
+def test_a_geotiff_names_its_projection(tmp_path, projection):
+    rasterio, warp = pytest.importorskip("rasterio"), pytest.importorskip("rasterio.warp")
+    with open_map(DOT, (200, 150), (5, 47), 3.5, projection=projection, bearing=10) as m:
+        m.save(tmp_path / "map.tif")
+    with rasterio.open(tmp_path / "map.tif") as file:
+        (x,), (y,) = warp.transform("EPSG:4326", file.crs, *zip(TOWER, strict=True))
+        assert middle_of_ink(file.read(1)) == pytest.approx((~file.transform * (x, y))[::-1], abs=0.2)
+
+
 def test_a_pitched_view_gets_no_place(tmp_path):
     with open_map(DOT, pitch=30) as m:
         with pytest.raises(XgisError, match="pitch"):

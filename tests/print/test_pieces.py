@@ -65,6 +65,12 @@ def test_a_pitched_city_with_labels_and_buildings_matches_in_pieces_of_512(publi
     assert share_unlike(whole, pieced) < 0.001
 
 
+@pytest.mark.parametrize("view", [{"projection": "globe", "pitch": 30}, {"projection": "equal-earth"}])
+def test_pieces_match_the_whole_in_other_projections(view):
+    with Map(None, (560, 400), center=(20, 30), zoom=1, bearing=15, **view) as m:
+        assert share_unlike(*whole_and_in_pieces(m, 256)) < 0.001
+
+
 def test_labels_are_placed_once(monkeypatch):
     from xgis_py.painters.labels import placer
 

@@ -12,7 +12,7 @@ from xgis_py.errors import XgisError
 from xgis_py.export.paper import LOGICAL_DPI
 from xgis_py.map import Map
 from xgis_py.publish.plot.drape import MOST_STRETCH, Drape, mesh_over
-from xgis_py.publish.plot.systems import System, system_of
+from xgis_py.publish.plot.systems import System, systems_for
 from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.content import StyleLike
 
@@ -55,15 +55,15 @@ def add_basemap(
     """
     if labels not in _LABELS:
         raise XgisError(f'labels is "below", "above" or None, not {labels!r}')
-    system = system_of(crs)
+    systems = systems_for(crs)
     _check_limits(ax, guessed=crs is None)
-    ground = MapArtist(Map(style, attribution=False, **options), system, _MAP_ORDER)
+    ground = MapArtist(Map(style, attribution=False, **options), systems, _MAP_ORDER)
     _check_shape(ax, ground)
     credit, above = ground.map.attribution if attribution else "", None
     if labels != "below" and (first := first_label(ground.map._content.style.layers)):
         split = (ids := ground.map.layers).index(first)
         if labels:
-            above = MapArtist(Map(style, attribution=False, **options), system, _LABELS_ORDER)
+            above = MapArtist(Map(style, attribution=False, **options), systems, _LABELS_ORDER)
             ax.add_artist(above.without(ids[:split]))
         ground.without(ids[split:])
     ax.add_artist(ground)
@@ -73,9 +73,9 @@ def add_basemap(
 class MapArtist(Artist):
     """It owns its map, which may be edited until the figure is drawn."""
 
-    def __init__(self, map_: Map, system: System, zorder: float) -> None:
+    def __init__(self, map_: Map, systems: list[System], zorder: float) -> None:
         super().__init__()
-        self.map, self.system = map_, system
+        self.map, self.systems = map_, systems
         self.set(zorder=zorder, in_layout=False)
         weakref.finalize(self, map_.close)
 
@@ -102,8 +102,15 @@ class MapArtist(Artist):
         (left, bottom), (right, top) = np.round(ax.bbox.get_points() * magnification).astype(int).tolist()
         mesh = mesh_over(max(right - left, 1), max(top - bottom, 1))
         display = (mesh.reshape(-1, 2) * (1, -1) + (left, top)) / magnification
-        world = self.system.to_world(ax.transData.inverted().transform(display).reshape(mesh.shape))
-        return Drape.fit(self.map, mesh, world, ax.figure.dpi * magnification / LOGICAL_DPI)
+        points = ax.transData.inverted().transform(display).reshape(mesh.shape)
+        ratio = ax.figure.dpi * magnification / LOGICAL_DPI
+
+        def fit(system: System) -> Drape | None:
+            return Drape.fit(self.map, system, mesh, points, ratio)
+
+        if len(self.systems) == 1:
+            return fit(self.systems[0])
+        return fit(min(self.systems, key=lambda it: drape.stretch if (drape := fit(it)) else math.inf))
 
 
 def _check_limits(ax: Any, guessed: bool) -> None:
@@ -119,11 +126,11 @@ def _check_limits(ax: Any, guessed: bool) -> None:
 def _check_shape(ax: Any, artist: MapArtist) -> None:
     """Axes with no aspect get the one that keeps shapes true. Their box changes, but not their limits."""
     if ax.get_aspect() == "auto":
-        middle = min(abs(sum(ax.get_ylim()) / 2), 85) if artist.system.in_degrees else 0
+        middle = min(abs(sum(ax.get_ylim()) / 2), 85) if artist.systems[0].in_degrees else 0
         ax.set_aspect(1 / math.cos(math.radians(middle)), adjustable="box")
     ax.apply_aspect()
     drape = artist.aim(ax, 1)
-    if not drape:
+    if not drape or (artist.systems[0].in_degrees and min(map(abs, ax.get_ylim())) > 180):
         raise XgisError("the axes' limits are nowhere on the map: is crs right?")
     if not drape.stretch <= MOST_STRETCH:
         raise XgisError(

@@ -12,9 +12,9 @@ from PIL import Image
 
 from xgis_py.export.paper import LOGICAL_DPI
 from xgis_py.geo.framing import MAX_ZOOM, MIN_ZOOM
-from xgis_py.geo.mercator import to_lonlat
 from xgis_py.geo.tile import TILE_SIZE
 from xgis_py.map import Map
+from xgis_py.publish.plot.systems import System
 from xgis_py.table.arrays import Bytes, Doubles
 
 MOST_STRETCH = 1.6
@@ -38,23 +38,21 @@ class Drape(NamedTuple):
     ratio: float
 
     @classmethod
-    def fit(cls, map_: Map, mesh: Doubles, world: Doubles, ratio: float) -> Self | None:
-        """Move the map to show `world`, the nodes' places. None if too few of them have one."""
+    def fit(cls, map_: Map, system: System, mesh: Doubles, points: Doubles, ratio: float) -> Self | None:
+        """Move the map to show `points`, the nodes' coordinates. None if too few of them are on it."""
         # As complex numbers, a turn and a zoom are one factor.
-        places, pixels = world @ (1, 1j), (mesh - mesh[-1, -1] / 2) @ (1, 1j)
+        places, pixels = system.to_world(points) @ (1, 1j), (mesh - mesh[-1, -1] / 2) @ (1, 1j)
         if (known := np.isfinite(places)).sum() < 4:
             return None
         ours, theirs = pixels[known], places[known]
         factor = np.vdot(ours - ours.mean(), theirs - theirs.mean()) / (ours.var() * len(ours))
-        center = theirs.mean() - factor * ours.mean()
-        zoom = min(max(-math.log2(max(abs(factor), 1e-30) * ratio * TILE_SIZE), MIN_ZOOM), MAX_ZOOM)
-        bearing = round(math.degrees(np.angle(factor)), 4)
-        map_.jump_to(
-            center=to_lonlat((center.real, center.imag)).tolist(), zoom=zoom, bearing=bearing, pitch=0, roll=0
-        )
-        camera = map_.camera
-        turn = np.exp(-1j * math.radians(bearing)) * camera.world_size * ratio
-        sources = (places - complex(*camera.world_center)) * turn
+        lonlat, center, growth = system.look_at(theirs.mean() - factor * ours.mean())
+        zoom = -math.log2(max(abs(factor), 1e-30) * ratio * TILE_SIZE * growth)
+        zoom, bearing = min(max(zoom, MIN_ZOOM), MAX_ZOOM), round(math.degrees(np.angle(factor)), 4)
+        map_.set_projection(system.projection)
+        map_.jump_to(center=lonlat.tolist(), zoom=zoom, bearing=bearing, pitch=0, roll=0)
+        turn = np.exp(-1j * math.radians(bearing))
+        sources = (places - center) * turn * map_.camera.world_size * growth * ratio
         return cls(mesh, np.stack([sources.real, sources.imag], -1), ratio)
 
     @property
