@@ -16,7 +16,7 @@ from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.clip import zoom_in
 from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
-from xgis_py.table.geometry import EXTENT, LINE, Geometry
+from xgis_py.table.geometry import EXTENT, LINE, POLYGON, Geometry
 from xgis_py.tiles.states import States
 
 
@@ -106,9 +106,14 @@ class SourceTile:
         return chosen + getattr(self.tables, "nbytes", 0)
 
     def as_lines(self, table: FeatureTable) -> FeatureTable:
-        """`table` with each of its polygons' rings as a line."""
+        """`table` with each of its polygons' rings as a line. Like MapLibre's, it starts one edge along."""
         if table not in self.outlines:
-            geometry = table.geometry._replace(kinds=np.minimum(table.geometry.kinds, LINE))
+            kinds, parts, points, xy, along = table.geometry
+            if (kinds == POLYGON).any():
+                rings = (kinds == POLYGON).repeat(np.diff(parts)) & (np.diff(points) > 1) & (along[:, 1] == 0)
+                along, last = along.copy(), points[1:][rings] - 1
+                along[rings, 0] = np.hypot(*(xy[last] - xy[last - 1]).T)
+            geometry = Geometry(np.minimum(kinds, LINE), parts, points, xy, along)
             self.outlines[table] = FeatureTable(table.tile, geometry, table.attributes)
         return self.outlines[table]
 
@@ -149,10 +154,10 @@ def lay_out(
         if name not in contexts:
             contexts[name] = Context(tile.z, table, states=states.get(name), images=images)
         features, keys = source.choose(recipe.selection, contexts[name])
-        geometry = table.geometry
+        whole = source.as_lines(table) if recipe.opens_rings and len(features) else table
+        geometry = table.geometry if whole is table else table.geometry._replace(along=whole.geometry.along)
         if len(features) and tile != table.tile:
             if (cut := (name, recipe.buffer, recipe.opens_rings)) not in cuts:
-                whole = source.as_lines(table) if recipe.opens_rings else table
                 geometry = zoom_in(whole, tile, recipe.buffer * EXTENT / TILE_SIZE)._replace(
                     kinds=geometry.kinds
                 )
