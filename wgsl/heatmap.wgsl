@@ -23,7 +23,10 @@ fn vertex(in: PointVertex, draw: Draw) -> Varyings {
     let corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
     let deviations = corner * min(sqrt(2.0 * log(max(peak / FAINTEST, 1.0))), 3.0 * MOST_RADII);
     let position = project_beside(locate(to_ground(draw, in.position)), deviations * number(RADIUS, feature) / 3.0);
-    return Varyings(vec4f(position.xy * view_cells() / (view_cells() + 2.0), position.zw), deviations, peak);
+    let low = to_grid(to_cell(vec2f(0.0)));
+    let high = to_grid(to_cell(frame.pixels));
+    let in_grid = position.xy * (high - low) + position.w * (low + high - 1.0) * vec2f(1.0, -1.0);
+    return Varyings(vec4f(in_grid, position.zw), deviations, peak);
 }
 
 @fragment

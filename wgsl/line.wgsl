@@ -47,7 +47,8 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
     out.bounds = bounds_near(draw.bounds, center);
     // As in MapLibre, this ignores the change in depth, and so it must be taken from the whole picture's middle.
     let outward = drape_beside(spot, edge + push.zw) - out.position;
-    let on_screen = (outward.xy * frame.size / 2.0 - outward.w * frame.piece_shift) / out.position.w;
+    let middle = ((frame.whole_pixels - 2.0 * frame.origin) / frame.pixels - 1.0) * vec2f(1.0, -1.0);
+    let on_screen = (outward.xy - outward.w * middle) / out.position.w * frame.size / 2.0;
     let squeeze = length(push.zw) / length(on_screen);
 
     let far_end = flag(in, FAR_END);

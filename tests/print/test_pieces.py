@@ -48,7 +48,7 @@ def whole_and_in_pieces(map_, piece_size):
 @pytest.mark.parametrize("view", VIEWS)
 @pytest.mark.parametrize("scene", SCENES)
 def test_pieces_match_the_whole(scene, view):
-    with open_map(SCENES[scene], (560, 400), zoom=14.1, **VIEWS[view]) as m:
+    with open_map(SCENES[scene], (563, 401), zoom=14.1, **VIEWS[view]) as m:
         whole, pieced = whole_and_in_pieces(m, 160)
     assert len(np.unique(whole.view(np.uint32))) > 2
     assert share_unlike(whole, pieced) < 0.001

@@ -11,11 +11,10 @@ from xgis_py.errors import LimitError
 from xgis_py.export.pixels import straight_rgba
 from xgis_py.geo.camera import Camera, Piece
 from xgis_py.limits import PICTURE_PIXELS, PICTURE_SIDE
-from xgis_py.painters.techniques.density import CELL_PIXELS
 from xgis_py.table.arrays import Bytes
 
 BAND_STEP = 16
-"""Every band but the last has a multiple of this many rows. It is a multiple of a heatmap's cell too."""
+"""Every band but the last has a multiple of this many rows."""
 SMALLEST_PIECE = 64
 _APRON = BAND_STEP
 """Pixels that are drawn round a piece and thrown away, for whatever reads its neighbours."""
@@ -86,13 +85,13 @@ def _kept(cut: Cut, reading: AbstractContextManager[Bytes]) -> Bytes:
 
 
 def _spans(length: int, side: int) -> Iterator[tuple[range, range]]:
-    """Along one axis, what each piece draws and what it keeps. Heatmap cells line up from piece to piece."""
+    """Along one axis, what each piece draws and what it keeps."""
     if length <= side:
         yield range(length), range(length)
         return
     count = math.ceil(length / (side // BAND_STEP * BAND_STEP - 2 * _APRON))
     step = math.ceil(length / count / BAND_STEP) * BAND_STEP
-    size, end = step + 2 * _APRON, math.ceil(length / CELL_PIXELS) * CELL_PIXELS
+    size = step + 2 * _APRON
     for start in range(0, length, step):
-        first = min(max(start - _APRON, 0), end - size)
+        first = min(max(start - _APRON, 0), length - size)
         yield range(first, first + size), range(start, min(start + step, length))

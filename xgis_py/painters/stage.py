@@ -38,7 +38,8 @@ FRAME = np.dtype(
         ("pixels", "f4", 2),
         ("screen_right", "f4", 2),  # as a direction on the ground
         ("atlas_size", "f4", 2),
-        ("piece_shift", "f4", 2),  # logical pixels from a piece's middle to the whole picture's, with y up
+        ("whole_pixels", "f4", 2),  # of the picture that this frame may be a piece of
+        ("origin", "f4", 2),  # this frame's corner in those
         ("pixel_ratio", "f4"),
         ("distance", "f4"),
         ("magnification", "f4"),  # of the whole zoom below
@@ -237,8 +238,8 @@ def _frame_values(camera: Camera, atlas_size: tuple[int, int]) -> NDArray[Any]:
         (center // 256**3, center // 256**2 % 256, center // 256 % 256, center % 256) for center in centers
     ]
     right = math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing))
-    piece_shift = np.subtract(camera.center_shift, camera.whole.center_shift) * (1, -1)
-    sizes = (camera.size, camera.pixels, right, atlas_size, piece_shift)
+    origin = camera.piece_of[1][:2] if camera.piece_of else (0, 0)
+    sizes = (camera.size, camera.pixels, right, atlas_size, camera.whole.pixels, origin)
     scales = (camera.pixel_ratio, camera.distance, magnification, camera.pixels_per_metre)
     # An edge that runs exactly through pixel centres should claim the row above it, as it does in WebGL.
     to_clip = camera.ground_to_clip.copy()
