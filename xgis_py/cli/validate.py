@@ -15,9 +15,11 @@ def validate(style: str, timeout: float, headers: dict[str, dict[str, str]]) -> 
     from xgis_py.sources.fetch import Fetcher
     from xgis_py.sources.urls import redact, resolve
     from xgis_py.style import validation
+    from xgis_py.style.checks.unsupported import unsupported
 
     with contextlib.closing(Fetcher(timeout, headers=headers)) as fetcher:
-        problems = validation.validate(fetcher.json(resolve(style, None)))
+        document = fetcher.json(resolve(style, None))
+    problems = [*validation.validate(document), *unsupported(document)]
     for path, message, severity in problems:
         click.echo(f"{severity}: {path}: {message}" if path else f"{severity}: {message}")
     if any(problem.severity == "error" for problem in problems):

@@ -36,9 +36,7 @@ def crs_of(camera: Camera) -> str:
     if isinstance(camera.surface, Plane):
         return camera.surface.crs
     if camera.surface:
-        raise XgisError(
-            'the globe is in perspective, so it has no coordinate system: try "orthographic"'
-        )
+        raise XgisError('the globe is in perspective, so it has no coordinate system: try "orthographic"')
     return "EPSG:3857"
 
 

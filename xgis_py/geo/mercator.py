@@ -25,5 +25,5 @@ def to_lonlat(world: ArrayLike) -> Doubles:
     units = np.asarray(world, np.float64)
     degrees = np.empty(units.shape)
     degrees[..., 0] = (units[..., 0] - 0.5) * 360
-    degrees[..., 1] = np.degrees(np.arctan(np.sinh((0.5 - units[..., 1]) * 2 * np.pi)))
+    degrees[..., 1] = np.degrees(np.arctan(np.sinh((0.5 - units[..., 1]).clip(-100, 100) * 2 * np.pi)))
     return degrees

@@ -1,8 +1,9 @@
 """Decompression that stops at a limit."""
 
+import io
 from collections.abc import Callable
 
-from isal import isal_zlib
+from isal import igzip, isal_zlib
 
 from xgis_py.errors import SourceError
 from xgis_py.limits import MIB, check_size
@@ -32,10 +33,13 @@ def decompress(data: bytes, coding: str, limit: int, what: str) -> bytes:
 
 
 def _inflate(data: bytes, most: int) -> bytes | None:
-    stream = isal_zlib.decompressobj(31 if data.startswith(b"\x1f\x8b") else 15)
+    is_gzip = data.startswith(b"\x1f\x8b")
+    stream = isal_zlib.decompressobj(31 if is_gzip else 15)
     try:
         plain = stream.decompress(data, most)
-    except isal_zlib.error:  # type: ignore[misc]  # Its stub declares an instance.
+        if is_gzip and stream.unused_data.startswith(b"\x1f\x8b"):  # Files were joined, or made by bgzip.
+            return igzip.IGzipFile(fileobj=io.BytesIO(data)).read(most)  # type: ignore[no-untyped-call]
+    except (isal_zlib.error, OSError, EOFError):  # type: ignore[misc]  # Its stub declares an instance.
         return None
     return plain if stream.eof or len(plain) >= most else None
 
@@ -55,12 +59,15 @@ def _unzstd(data: bytes, most: int) -> bytes | None:
     import zstandard
 
     # This stream has no output limit, but a step of input this small cannot give more than 64 MiB.
-    stream, plain, step = zstandard.ZstdDecompressor().decompressobj(), bytearray(), MIB // 512
+    frames, plain, at, step = zstandard.ZstdDecompressor(), bytearray(), 0, MIB // 512
+    stream = frames.decompressobj()
     try:
-        for start in range(0, len(data), step):
-            plain += stream.decompress(data[start : start + step])
-            if stream.eof or len(plain) >= most:
+        while piece := data[at : at + step]:
+            plain += stream.decompress(piece)
+            at += len(piece) - len(stream.unused_data)
+            if (stream.eof and at == len(data)) or len(plain) >= most:
                 return bytes(plain)
+            stream = frames.decompressobj() if stream.eof else stream
     except zstandard.ZstdError:
         return None
     return None

@@ -10,12 +10,12 @@ from xgis_py.table.arrays import Bytes
 
 
 def decode_image(data: bytes, what: str) -> Bytes:
-    """A PNG, JPEG or WebP as (H, W, 4) with straight alpha. Colour profiles and gamma are not applied."""
+    """A PNG, JPEG, WebP or AVIF as (H, W, 4) with straight alpha, without colour profile or gamma."""
     from PIL import Image, ImageOps, UnidentifiedImageError
 
     too_large = LimitError(f"{what} has more than the limit of {IMAGE_PIXELS:,} pixels")
     try:
-        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP")) as file:
+        with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "WEBP", "AVIF")) as file:
             if file.width * file.height > IMAGE_PIXELS:
                 raise too_large
             ImageOps.exif_transpose(file, in_place=True)
@@ -25,6 +25,6 @@ def decode_image(data: bytes, what: str) -> Bytes:
     except Image.DecompressionBombError:
         raise too_large from None
     except UnidentifiedImageError:
-        raise SourceError(f"{what} is not a PNG, JPEG or WebP image") from None
-    except (OSError, ValueError, SyntaxError, EOFError) as error:
+        raise SourceError(f"{what} is not a PNG, JPEG, WebP or AVIF image") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
         raise SourceError(f"{what} is a corrupt image: {error}") from None

@@ -6,6 +6,7 @@ from typing import Any
 
 from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.limits import GEOJSON_BYTES, SOURCE_ZOOM
+from xgis_py.sources import antimeridian
 from xgis_py.sources.attributes import numbered
 from xgis_py.sources.datasets.capture import capture
 from xgis_py.sources.datasets.dataset import Dataset, Snapshot
@@ -21,6 +22,13 @@ from xgis_py.table.features import Attributes
 from xgis_py.table.geometry import Geometry
 
 Source = FeatureSource | RasterSource | ImageSource
+
+_RANGES: dict[str, tuple[float, float]] = {
+    "minzoom": (0, 1e9),
+    "maxzoom": (0, SOURCE_ZOOM),
+    "tileSize": (1, 1 << 16),
+}
+_RANGES |= dict.fromkeys(("tolerance", "clusterRadius", "clusterMinPoints"), (-1e9, 1e9))
 
 
 def open_source(
@@ -40,8 +48,9 @@ def open_source(
     """
     kind = spec.get("type")
     with naming(f"source {name!r}"):
-        if spec.get("maxzoom", 0) > SOURCE_ZOOM:
-            raise LimitError(f"its maxzoom is past the limit of {SOURCE_ZOOM}")
+        for key, (least, most) in _RANGES.items():
+            if isinstance(value := spec.get(key), int | float) and not least <= value <= most:
+                raise LimitError(f"its {key} is past the limit of {least if value < least else most:g}")
         named = (
             it for it in (spec.get("url"), spec.get("data"), *spec.get("tiles", ())) if isinstance(it, str)
         )
@@ -52,8 +61,13 @@ def open_source(
             return ImageSource(name, spec, resolve(spec["url"], base), fetcher)
         if kind != "geojson":
             raise SourceError(f"{kind} sources are not supported")
-        features = load_features(spec.get("data"), fetcher, base, reporter, bool(spec.get("generateId")))
-    return GeoJSONSource(name, spec, *features, Styling(reporter, keep, evaluate))
+        generate_ids = bool(spec.get("generateId"))
+        geometry, attributes = load_features(spec.get("data"), fetcher, base, reporter, generate_ids)
+    if spec.get(antimeridian.OPTION):
+        geometry = antimeridian.the_short_way(geometry)
+    else:
+        antimeridian.warn_of_jumps(geometry, f"a shape in source {name!r}", reporter)
+    return GeoJSONSource(name, spec, geometry, attributes, Styling(reporter, keep, evaluate))
 
 
 def load_features(
@@ -84,11 +98,11 @@ def _open_tiled(
     name: str, spec: Mapping[str, Any], fetcher: Fetcher, base: str | None, pixel_ratio: float
 ) -> VectorSource | RasterSource:
     tileset, spec = open_tileset(spec, fetcher, base, pixel_ratio)
-    is_vector, form = spec["type"] == "vector", spec.get("format")
+    is_vector, form = spec["type"] == "vector", str(spec.get("format")).removeprefix("image/")
     if "mlt" in (spec.get("encoding"), form):
         tileset.close()
         raise SourceError("MapLibre Tiles (mlt) are not supported; use Mapbox Vector Tiles")
-    if form in (("png", "jpg", "jpeg", "webp") if is_vector else ("pbf", "mvt")):
+    if form in (("png", "jpg", "jpeg", "webp", "avif") if is_vector else ("pbf", "mvt")):
         tileset.close()
         raise SourceError(f'its type is "{spec["type"]}", but its tiles are {form}')
     return VectorSource(name, spec, tileset) if is_vector else RasterSource(name, spec, tileset)

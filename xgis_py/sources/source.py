@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from xgis_py.errors import LimitError, SourceError
 from xgis_py.geo.mercator import to_world
 from xgis_py.geo.tile import TILE_SIZE, TileID
@@ -18,6 +20,8 @@ from xgis_py.sources.tilesets.tileset import Tileset
 from xgis_py.sources.urls import redact
 from xgis_py.table.arrays import Bytes, Doubles
 from xgis_py.table.features import TileLayers
+
+_MOST_DEGREES = 3600
 
 
 class TiledSource:
@@ -106,6 +110,8 @@ class ImageSource:
 
     def __init__(self, name: str, spec: Mapping[str, Any], url: str, fetcher: Fetcher) -> None:
         self.name, self.spec = name, spec
+        if abs(np.array(spec["coordinates"], float)).max() > _MOST_DEGREES:
+            raise SourceError("its coordinates are not degrees: give longitude and latitude (EPSG:4326)")
         self.corners: Doubles = to_world(spec["coordinates"])
         """(4, 2) world units, clockwise from the picture's top left."""
         self._url, self._fetcher = url, fetcher

@@ -28,6 +28,9 @@ from xgis_py.style.spec import Field
 from xgis_py.table.arrays import Bools
 from xgis_py.table.column import Column
 
+LARGEST = 1e30
+"""Numbers are clipped to this, so that they stay finite as float32."""
+
 
 class _Compiled:
     """An expression and what it depends on. Immutable, and safe to share between threads."""
@@ -133,7 +136,9 @@ class Property(_Compiled):
             values = values * values[:, 3:]
             values[:, 3] = batch.values[:, 3]
         elif kind == NUMBER:
-            failed = np.isnan(values) if failed is None else failed | np.isnan(values)
+            if not abs(values).max(initial=0) <= LARGEST:
+                values = values.clip(-LARGEST, LARGEST)
+                failed = np.isnan(values) if failed is None else failed | np.isnan(values)
         elif kind != BOOLEAN:
             return self._finish_objects(batch)
         if failed is not None and failed.any():
@@ -181,6 +186,7 @@ class Property(_Compiled):
             return None
         ends, last, share = [output.value for output in outputs], len(stops) - 1, easing.share
         is_number, is_color = kind == NUMBER, kind == COLOR
+        ends = ends if is_color else list(map(_public, ends))
 
         def at(zoom: float) -> Any:
             index = bisect_right(stops, zoom, 1) - 1
@@ -210,7 +216,9 @@ def _public(value: Any) -> Any:
         return tuple(map(_public, value))
     if kind is Color:
         return value.premultiplied()
-    return value.name if kind is Image else float(value) if kind is int else value
+    if kind in (int, float):
+        return float(min(max(value, -LARGEST), LARGEST))
+    return value.name if kind is Image else value
 
 
 def _first(column: Column) -> Any:

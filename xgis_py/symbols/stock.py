@@ -67,7 +67,8 @@ class Stock:
 
     @property
     def nbytes(self) -> int:
-        return self._glyphs.count * (GLYPH.itemsize + 8) + self._blocks.count * _ENTRY_BYTES
+        entries = self._blocks.count + len(self._icons) + len(self._anchors)
+        return self._glyphs.count * (GLYPH.itemsize + 8) + entries * _ENTRY_BYTES
 
     def supplies(self) -> Supplies:
         texts = self._blocks.array, self._glyphs.array, self._colors.array, self.shaper.table.metrics

@@ -14,6 +14,7 @@ from xgis_py.sources.open import Source, open_source
 from xgis_py.sources.source import FeatureSource, TiledSource
 from xgis_py.sources.sprites import load_sprites
 from xgis_py.sources.urls import is_remote, resolve, split_archive
+from xgis_py.style.checks.unsupported import unsupported
 from xgis_py.style.compile import compile_filter, compile_property
 from xgis_py.style.context import Context
 from xgis_py.style.document import Style
@@ -78,6 +79,8 @@ class Content:
         self.style, self.base = Style(document, self.reporter), base or None
         self.states, self._opening = FeatureStates(), {}
         self._use_sprites()
+        for problem in unsupported(document):
+            self.reporter.warn(problem.message)
 
     def set_pixel_ratio(self, pixel_ratio: float) -> None:
         if pixel_ratio != self.pixel_ratio:

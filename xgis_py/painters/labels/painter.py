@@ -33,6 +33,7 @@ from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Jobs
 
 _STOCK_BYTES = 48 << 20
+_FONT_BYTES = 64 << 20
 
 
 class Placed(NamedTuple):
@@ -63,6 +64,7 @@ class LabelPainter:
         self._tiles: LabelTiles | None = None
         self._plan_key: tuple[Hashable, ...] = ()
         self._allowance: int | None = None
+        self._font_allowance: int | None = None
         self._wanted: list[TileID] = []
         self._scene: object = None
         self._fading = Fading()
@@ -129,7 +131,11 @@ class LabelPainter:
         stock = self._tiles.plan.stock
         # What a single frame needs is not waste, however much it is.
         self._allowance = self._allowance or max(_STOCK_BYTES, 2 * stock.nbytes)
-        if (not is_live() and stock.shaper.forget_failures()) or stock.nbytes > self._allowance:
+        self._font_allowance = self._font_allowance or max(_FONT_BYTES, 2 * stock.shaper.nbytes)
+        if stock.shaper.nbytes > self._font_allowance:
+            self._shaper = self._font_allowance = None
+        is_spent = self._shaper is None or stock.nbytes > self._allowance
+        if is_spent or (not is_live() and stock.shaper.forget_failures()):
             self._tiles.release()
             self._tiles = None
 

@@ -88,6 +88,8 @@ def index_layer(
                     index[features, TAGS], index[features, TAGS + 1] = value, inner
                 elif key == _SHAPE:
                     index[features, SHAPE], index[features, SHAPE + 1] = value, inner
+                elif key == _SHAPE - SIZED or key == _TAGS - SIZED:
+                    return MALFORMED, 0  # They must be packed.
             if inner > at:
                 return MALFORMED, 0
             if POINT <= kind <= POLYGON:

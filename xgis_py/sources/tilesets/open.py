@@ -61,7 +61,8 @@ def open_tileset(
         tileset = PMTiles(place, fetcher) if kind == "pmtiles" else MBTiles(place)
     else:
         tileset = Templates({**stated, **spec, "tiles": tiles}, fetcher, pixel_ratio)
-    return tileset, {**_valid(tileset.metadata), **stated, **spec}
+    own = {key: value for key, value in spec.items() if key != "vector_layers" or _valid({key: value})}
+    return tileset, {**_valid(tileset.metadata), **stated, **own}
 
 
 def _read_tilejson(url: str, fetcher: Fetcher) -> dict[str, Any]:
@@ -80,6 +81,8 @@ def _valid(metadata: Mapping[str, Any]) -> dict[str, Any]:
             valid[key] = msgspec.convert(metadata[key], _TILEJSON[key], strict=False)
         except msgspec.ValidationError:
             continue
+    if valid.get("minzoom", 0) > valid.get("maxzoom", SOURCE_ZOOM):
+        del valid["minzoom"], valid["maxzoom"]
     west, south, east, north = valid.get("bounds", (0, 0, 0, 0))
     if west == east or south >= north:  # Some writers leave the bounds as zeros.
         valid.pop("bounds", None)

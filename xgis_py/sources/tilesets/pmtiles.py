@@ -23,6 +23,7 @@ _HEADER = struct.Struct("<8x8Q25x5B4i9x")
 _CODINGS = {0: "identity", 1: "identity", 2: "gzip", 3: "br", 4: "zstd"}
 _FORMATS = {1: "pbf", 2: "png", 3: "jpg", 4: "webp", 5: "avif", 6: "mlt"}
 _DEEPEST_LEAF = 4
+_DIRECTORY_BYTES = 32 << 20
 
 
 class _Directory(NamedTuple):
@@ -85,7 +86,8 @@ class _Edition:
         fields = _HEADER.unpack_from(self._head)
         self._root, about, self._leaves, self._tiles = fields[:2], fields[2:4], fields[4], fields[6]
         self._coding, self._tile_coding = (_CODINGS.get(code, str(code)) for code in fields[8:10])
-        self._directory = functools.lru_cache(64)(self._read_directory)
+        self._directories: dict[tuple[int, int], _Directory] = {}
+        self._directory_bytes = 0
         what = f"the metadata of {self._name}"
         stated = parse_json(self._bytes(about[0], about[1], self._coding), what) if about[1] else {}
         self.metadata: dict[str, Any] = (stated if isinstance(stated, dict) else {}) | {
@@ -98,7 +100,7 @@ class _Edition:
     def read(self, tile: TileID) -> bytes | None:
         number, span = tile_number(tile), self._root
         for _ in range(_DEEPEST_LEAF + 1):
-            directory = self._directory(*span)
+            directory = self._directories.get(span) or self._keep(span, self._read_directory(*span))
             row = directory.ids.searchsorted(number, "right") - 1
             if row < 0:
                 return None
@@ -108,6 +110,13 @@ class _Edition:
                 return self._bytes(self._tiles + offset, size, self._tile_coding) if found else None
             span = self._leaves + offset, size
         raise SourceError(f"{self._name} is corrupt: its directories lead to no tile")
+
+    def _keep(self, span: tuple[int, int], directory: _Directory) -> _Directory:
+        size = 6 * directory.ids.nbytes + 1024  # two of its columns keep all four that were read
+        if self._directory_bytes + size > _DIRECTORY_BYTES:
+            self._directories, self._directory_bytes = {}, 0
+        self._directories[span], self._directory_bytes = directory, self._directory_bytes + size
+        return directory
 
     def _bytes(self, start: int, size: int, coding: str) -> bytes:
         check_size(size, TILE_BYTES, f"an entry of {self._name}")

@@ -14,6 +14,8 @@ _PRECISION = 16.0
 """Tile units by which a better spot in a polygon must be further from its edges to matter."""
 _MOST_CELLS = 2048
 _LONGEST_ROW = 256
+_MOST_TWINS = 256
+"""A multipoint's labels at one spot never collide, so placing them takes the square of their number."""
 
 
 def spots_of(table: FeatureTable, features: Ints) -> tuple[Longs, Doubles]:
@@ -25,6 +27,9 @@ def spots_of(table: FeatureTable, features: Ints) -> tuple[Longs, Doubles]:
     counts = points[own_parts + 1] - firsts
     counts = np.where(kind == POINT, counts, (kind != POLYGON) & (counts > 0))
     spots, spot_owners = xy.take(indices_of(firsts, counts), 0), owners.repeat(counts)
+    if counts.max(initial=0) > _MOST_TWINS:
+        rows = np.sort(np.unique(np.column_stack([spot_owners, spots]), axis=0, return_index=True)[1])
+        spots, spot_owners = spots[rows], spot_owners[rows]
     if POLYGON not in kind:
         return spot_owners, spots
     found = table.survey

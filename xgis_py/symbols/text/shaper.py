@@ -98,6 +98,11 @@ class Shaper:
         """Whether there is a font file for all of the text that only a font file can shape."""
         return all(self._supply.has_file_for(code) for code in map(ord, text) if TRAITS[code] & COMPLEX)
 
+    @property
+    def nbytes(self) -> int:
+        """Of the style's fonts and the glyphs that have been used. It only grows."""
+        return self._supply.nbytes
+
     def forget_failures(self) -> bool:
         """Between renders, let fonts that failed with a warning be tried again. If True, shape anew."""
         failed = self._supply.forget_failures()

@@ -21,6 +21,7 @@ Resource = TypeVar("Resource")
 
 _PARALLEL_DOWNLOADS = 6
 _USUAL_ASCENT = 26.0
+_INDEX_BYTES = 17 << 10
 
 
 class _FontFace(NamedTuple):
@@ -46,6 +47,8 @@ class StyleFonts:
         self._loaded: dict[str, Any] = {}
         self._downloads: dict[str, Future[bytes | None]] = {}
         self._failed: set[str] = set()
+        self.nbytes = 0
+        """About what has been loaded."""
 
     def face(self, name: str, code: int) -> "Face | None":
         """The first of the `font-faces` called `name` that is meant for `code` and has it."""
@@ -125,7 +128,9 @@ class StyleFonts:
         if url not in self._loaded:
             try:
                 data = self._downloads[url].result() if url in self._downloads else self._fetch(url)
-                self._loaded[url] = read(unpack(data, RESOURCE_BYTES, redact(url))) if data else None
+                data = data and unpack(data, RESOURCE_BYTES, redact(url))
+                self._loaded[url] = read(data) if data else None
+                self.nbytes += len(data or b"") + _INDEX_BYTES
             except SourceError as error:
                 self._reporter.error(error)
                 self._loaded[url] = None

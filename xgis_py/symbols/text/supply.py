@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 Stack = tuple[str, ...]
 
+_CHOICE_BYTES = 600
+"""About what Python takes to remember one glyph, here and in the table."""
+
 
 class GlyphSupply:
     """Safe among threads. An answer depends on the stack and the character alone.
@@ -40,6 +43,10 @@ class GlyphSupply:
         self._tables: dict[Stack, Ints] = {}
         if paths:
             _ = self._library  # a wrong path is reported at once
+
+    @property
+    def nbytes(self) -> int:
+        return self._style.nbytes + len(self._choices) * _CHOICE_BYTES
 
     def glyph_ids(self, stack: Stack, codes: Ints) -> Ints:
         """A glyph for each code point, unshaped."""
