@@ -1,5 +1,6 @@
 """xgis draws MapLibre styles with WebGPU. Start with `Map`."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from xgis_py.errors import (
@@ -49,4 +50,6 @@ def __getattr__(name: str) -> Any:
         from xgis_py.publish.pyramid.run import render_pyramid
 
         return render_pyramid
+    if name == "passes":
+        return importlib.import_module("xgis_py.passes")
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -110,3 +110,14 @@ def test_threads_may_share_a_map():
 def test_importing_the_package_loads_nothing_heavy():
     check = "import sys, xgis_py, xgis_py.cli; sys.exit(bool({'numba', 'wgpu', 'numpy'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_the_chain_is_in_reach_of_a_bare_import():
+    subprocess.run(
+        [sys.executable, "-c", "import xgis_py; assert len(xgis_py.passes.CHAIN) == 8"], check=True
+    )
+
+
+def test_an_archive_given_as_the_style_is_told_apart(tmp_path):
+    with pytest.raises(XgisError, match="holds tiles, not a style"):
+        Map(tmp_path / "planet.pmtiles")

@@ -13,7 +13,7 @@ from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.open import Source, open_source
 from xgis_py.sources.source import FeatureSource, TiledSource
 from xgis_py.sources.sprites import load_sprites
-from xgis_py.sources.urls import is_remote, resolve, split_archive
+from xgis_py.sources.urls import is_remote, redact, resolve, split_archive
 from xgis_py.style.checks.unsupported import unsupported
 from xgis_py.style.compile import compile_filter, compile_property
 from xgis_py.style.context import Context
@@ -73,6 +73,8 @@ class Content:
             document, base = style, base_url and resolve(f"{base_url}{'/' * folder}", None)
         elif isinstance(style, str | Path | None):
             base = resolve(str(style or WORLD_STYLE), None)
+            if split_archive(base)[0]:
+                raise StyleError(f"{redact(base)} holds tiles, not a style: name it as a source's url in one")
             document = self.fetcher.json(base)
         else:
             raise StyleError(f"a style is a path, a URL or a dict, not {type(style).__name__}")
