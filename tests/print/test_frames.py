@@ -1,10 +1,17 @@
 """A camera path as frames."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from tests.drawing import feature, layer, open_map, style
 from xgis_py import LimitError, XgisError
+from xgis_py.sources.sprites import Image
+from xgis_py.symbols.stock import Stock
+from xgis_py.symbols.text.glyphs import GlyphTable
 
 WORDS = {"id": "words", "type": "symbol", "source": "data", "layout": {"text-field": ["get", "name"]}}
 PAIR = style([feature("Point", (0, 0), name="HHHH"), feature("Point", (0, -6), name="EEEE")], WORDS)
@@ -50,6 +57,20 @@ def test_labels_fade_rather_than_blink_and_a_film_is_always_the_same(piece_size)
     ink = film[..., 3].sum((1, 2), np.int64)
     assert ink[-1] < 0.6 * ink[0]
     assert np.abs(np.diff(ink)).max() < 0.2 * (ink[0] - ink[-1])
+
+
+def test_an_icon_has_one_number_however_many_threads_meet_it_first():
+    # A label is known from frame to frame by this number. With two, it would fade out and in again.
+    both, image = threading.Barrier(2, timeout=10), Image(np.zeros((4, 4, 4), np.uint8))
+
+    def find_image(name):
+        both.wait()
+        return image
+
+    stock = Stock(SimpleNamespace(table=GlyphTable()), find_image)
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(stock.icon, ["bus"] * 2, [False] * 2)
+    assert first == second
 
 
 def test_an_edit_between_frames_eases_on_the_films_clock():

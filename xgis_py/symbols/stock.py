@@ -106,7 +106,7 @@ class Stock:
                     for field in ("first_x", "first_y", "end_y"):
                         row[field] += first
                     number = self._images.add(row)
-            self._icons[name, stretches] = number
+            self._icons.setdefault((name, stretches), number)  # as with texts, the first thread's stands
         return self._icons[name, stretches]
 
     def choices(self, choices: tuple[Choice, ...]) -> tuple[int, int]:
