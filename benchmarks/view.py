@@ -25,6 +25,7 @@ import numpy as np
 from xgis_py import XgisWarning
 from xgis_py.gpu.readback import Readback
 from xgis_py.gpu.target import RenderTarget
+from xgis_py.tiles import background
 from xgis_py.view import View
 
 PERIOD = 1 / 60
@@ -80,14 +81,15 @@ class Screen:
                 pass
 
 
-def report(name, rows):
+def report(name, rows, rate=True):
     if len(rows) < 2:
-        return print(f"{name}: {len(rows)} frames")
+        print(f"{name}: {len(rows)} frames")
+        return
     median, tail, most = np.percentile(rows[:, 1] * 1e3, [50, 99, 100])
-    return print(
+    pace = f", {1 / np.diff(rows[:, 0]).mean():.1f} a second" if rate else ""
+    print(
         f"{name}: median {median:.2f} ms, 99th percentile {tail:.2f}, most {most:.1f} "
-        f"(CPU median {np.median(rows[:, 2]) * 1e3:.2f}); {len(rows)} frames, "
-        f"{1 / np.diff(rows[:, 0]).mean():.1f} a second, {rows[:, 3].mean():.0%} while loading"
+        f"(CPU median {np.median(rows[:, 2]) * 1e3:.2f}); {len(rows)} frames{pace}"
     )
 
 
@@ -126,7 +128,10 @@ def flight(options):
         )
         rows = fly(screen)
         report("flight, loading", rows)
-        report("  its frames beside layout", rows[rows[:, 3] > 0])
+        report("  its frames beside layout", rows[rows[:, 3] > 0], rate=False)
+        print(
+            "  the last frame's parts:", {k: round(ms, 2) for k, ms in screen.map.last_frame.timings.items()}
+        )
         screen.settle()
         report("flight, again", fly(screen))
         screen.settle()
@@ -196,7 +201,9 @@ def main():
     parser.add_argument("--data", type=Path, default=data)
     parser.add_argument("--size", type=lambda it: tuple(map(int, it.split("x"))), default=(1920, 1080))
     parser.add_argument("--seconds", type=float, default=5, help="scales the length of each part")
+    parser.add_argument("--threads", type=int, default=background.LAYOUT_THREADS, help="for layout")
     options = parser.parse_args()
+    background.LAYOUT_THREADS = options.threads
     warnings.simplefilter("ignore", XgisWarning)
     with View({"version": 8, "sources": {}, "layers": []}) as view:
         print(f"{view.device.adapter.summary}, {os.cpu_count()} cores, {options.size[0]}x{options.size[1]}")

@@ -35,12 +35,8 @@ def present(
 ) -> None:
     """`alpha` is that of the black behind the map."""
     gpu, (width, height) = renderer.gpu, frame.size
-    boxes = [(0, 0, width, height), *((it.left, it.top, it.right, it.bottom) for it in stamps)]
-    quads = np.array(boxes, np.float32).take([0, 1, 2, 3, 0, 1], 1)
-    quads[:, :4] = quads[:, :4] * ((2 / width, -2 / height) * 2) + (-1, 1, -1, 1)
-    size, usage = 1 << quads.nbytes.bit_length(), wgpu.BufferUsage.VERTEX | wgpu.BufferUsage.COPY_DST
-    buffer = renderer.keep((present, size), lambda: gpu.device.create_buffer(size=size, usage=usage))
-    gpu.queue.write_buffer(buffer, 0, quads)
+    boxes = ((0, 0, width, height), *((it.left, it.top, it.right, it.bottom) for it in stamps))
+    buffer = renderer.keep((present, boxes), functools.partial(_quads, renderer, boxes))
     views = [
         frame.views[0],
         *(renderer.keep((present, id(it)), functools.partial(_upload, renderer, it))[0] for it, *_ in stamps),
@@ -61,6 +57,16 @@ def present(
         first += count
     encoder.end()
     gpu.queue.submit([commands.finish()])
+
+
+def _quads(renderer: Renderer, boxes: Sequence[tuple[int, int, int, int]]) -> wgpu.GPUBuffer:
+    """Each box is left, top, right and bottom in device pixels. The first is the whole texture."""
+    quads = np.array(boxes, np.float32).take([0, 1, 2, 3, 0, 1], 1)
+    quads[:, :4] = quads[:, :4] / np.tile(quads[0, 2:4], 2) * (2, -2, 2, -2) + (-1, 1, -1, 1)
+    usage = wgpu.BufferUsage.VERTEX | wgpu.BufferUsage.COPY_DST
+    buffer = renderer.gpu.device.create_buffer(size=quads.nbytes, usage=usage)
+    renderer.gpu.queue.write_buffer(buffer, 0, quads)
+    return buffer
 
 
 def _upload(renderer: Renderer, picture: Bytes) -> tuple[wgpu.GPUTextureView, Bytes]:
