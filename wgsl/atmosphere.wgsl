@@ -43,7 +43,10 @@ fn fragment(@builtin(position) position: vec4f) -> @location(0) vec4f {
     let shares = phases(dot(way, slots[SUN].xyz));
     let light = SUNLIGHT * (shares.x * MOLECULES * by_molecules + shares.y * HAZE * by_haze);
     let clearness = exp(-(length(MOLECULES) * length(by_molecules) + HAZE * length(by_haze)) / 2.2);
-    let color = vec4f(pow(max(1.0 - exp(-light), vec3f(1e-12)), vec3f(1.0 / 2.2)), 1.0 - clearness);
+    let glow = pow(max(1.0 - exp(-light), vec3f(1e-12)), vec3f(1.0 / 2.2));
+    // Beside the earth there may be nothing to add light to, and a picture holds none brighter than its alpha.
+    let least = select(max(glow.r, max(glow.g, glow.b)), 0.0, earth.x > 0.0);
+    let color = vec4f(glow, max(1.0 - clearness, least));
     return select(color * slots[SUN].w, vec4f(1.0), OVERDRAW);
 }
 

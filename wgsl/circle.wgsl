@@ -15,14 +15,14 @@ struct Varyings {
 
 @vertex
 fn vertex(in: PointVertex, draw: Draw) -> Varyings {
-    let feature = feature_of(draw, in.feature >> 2u);
+    let feature = feature_of(draw, quad_feature(in.feature));
     let radius = number(RADIUS, feature);
     let stroke_width = number(STROKE_WIDTH, feature);
     let outer = (radius + stroke_width) * f32(owns(draw, in.position));
     let center = to_ground(draw, in.position) + translation(slots[TRANSLATE].xy, slots[TRANSLATE_ANCHOR].x);
 
     var out: Varyings;
-    out.corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
+    out.corner = quad_corner(in.feature);
     out.position = project(center, 0.0);
     let push = out.corner * outer * mix(out.position.w / frame.distance, 1.0, slots[SCALES_WITH_MAP].x);
     // No `if` on a uniform: Mesa 22's software driver would compile the shader anew each frame, and leak it.

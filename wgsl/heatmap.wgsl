@@ -18,9 +18,9 @@ struct Varyings {
 
 @vertex
 fn vertex(in: PointVertex, draw: Draw) -> Varyings {
-    let feature = feature_of(draw, in.feature >> 2u);
+    let feature = feature_of(draw, quad_feature(in.feature));
     let peak = number(WEIGHT, feature) * slots[INTENSITY].x / SQRT_TAU * f32(owns(draw, in.position));
-    let corner = vec2f(vec2u(in.feature, in.feature >> 1u) & vec2u(1u)) * 2.0 - 1.0;
+    let corner = quad_corner(in.feature);
     let deviations = corner * min(sqrt(2.0 * log(max(peak / FAINTEST, 1.0))), 3.0 * MOST_RADII);
     let position = project_beside(locate(to_ground(draw, in.position)), deviations * number(RADIUS, feature) / 3.0);
     let low = to_grid(to_cell(vec2f(0.0)));

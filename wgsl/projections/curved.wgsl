@@ -72,3 +72,19 @@ fn unproject(pixel: vec2f) -> vec2f {
     let within = clamp(ground.xy, vec2f(-side, curve.edges.x), vec2f(side, curve.edges.y));
     return select(vec2f(NOWHERE), within, ground.z > 0.0);
 }
+
+// See `bend_points` in geometry/bend.py.
+fn quad_corner(bits: u32) -> vec2f {
+    let inner = vec2f(vec2u(bits >> 30u, bits >> 31u) & vec2u(1u));
+    return (vec2f(vec2u(bits, bits >> 1u) & vec2u(1u)) * 2.0 - 1.0) * (1.0 - inner * 4.0 / 7.0);
+}
+
+fn quad_feature(bits: u32) -> u32 {
+    return (bits << 2u) >> 4u;
+}
+
+// Pixels by which a vertex is moved out, so that straight edges still reach a round outline. `nearness` is
+// 0 there and 1 in the middle.
+fn past_outline(nearness: f32) -> f32 {
+    return curve.sag * saturate(2.0 - 8.0 * nearness);
+}

@@ -72,8 +72,8 @@ fn drape_beside(spot: Spot, offset: vec2f) -> vec4f {
     return cut_at(vec3f(space, 0.0), spot.mapped.margin);
 }
 
-fn stood_at(ground: vec2f, direction: vec3f) -> vec3f {
-    return direction;
+fn exposure_at(ground: vec2f, normal: vec3f, to_light: vec3f) -> f32 {
+    return dot(normal, to_light);
 }
 
 fn shows(ground: vec2f) -> bool {

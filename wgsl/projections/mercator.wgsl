@@ -34,12 +34,12 @@ fn drape_beside(spot: Spot, offset: vec2f) -> vec4f {
     return project(spot.ground + offset, 0.0);
 }
 
-// A direction east, south and up at a place, as one at the camera's centre.
-fn stood_at(ground: vec2f, direction: vec3f) -> vec3f {
-    return direction;
+// How squarely the light falls on a face that stands at a place.
+fn exposure_at(ground: vec2f, normal: vec3f, to_light: vec3f) -> f32 {
+    return dot(normal, to_light);
 }
 
-// Whether a place is on the map, and on its near side.
+// Whether a place is on the map.
 fn shows(ground: vec2f) -> bool {
     return true;
 }
@@ -65,4 +65,13 @@ fn ground_under(pixel: vec2f) -> vec3f {
     let ground = unproject(pixel);
     let position = project(ground, 0.0);
     return vec3f(ground, f32(position.w > 0.0 && position.z <= position.w));
+}
+
+// The parts of a point vertex's `feature`. The corner runs from -1 to 1.
+fn quad_corner(bits: u32) -> vec2f {
+    return vec2f(vec2u(bits, bits >> 1u) & vec2u(1u)) * 2.0 - 1.0;
+}
+
+fn quad_feature(bits: u32) -> u32 {
+    return bits >> 2u;
 }

@@ -2,7 +2,7 @@
 
 fn to_plane(place: vec2f) -> Mapped {
     let local = to_local(place);
-    return Mapped(local.xy, local.z >= -1.0, local.z + 1.0, 1.0);
+    return Mapped(local.xy, local.z >= -1.0, local.z + 1.0, 1.0 + 2.0 * past_outline(local.z + 1.0) / curve.radius);
 }
 
 fn from_plane(point: vec2f) -> vec3f {

@@ -37,11 +37,11 @@ fn lift(in: ExtrusionVertex, draw: Draw) -> Corner {
     if in.facing.y != 0 && slots[VERTICAL_GRADIENT].x > 0.0 {
         dimming = clamp((at_top + base) * sqrt(height / 150.0), 0.98 - 0.28 * slots[LIGHT_COLOR].a, 1.0);
     }
-    let normal = stood_at(ground, normalize(vec3f(vec2f(in.facing), f32(is_roof(in)))));
+    let normal = normalize(vec3f(vec2f(in.facing), f32(is_roof(in))));
     let to_light = vec3f(translation(slots[LIGHT].xy, slots[LIGHT].w), slots[LIGHT].z);
     var position = raise(ground, shown * frame.pixels_per_metre);
     position.z = select(position.z, 0.0, LEVEL);
-    return Corner(feature, banded(position), metres, dimming, saturate(dot(normal, to_light)));
+    return Corner(feature, banded(position), metres, dimming, saturate(exposure_at(ground, normal, to_light)));
 }
 
 fn is_roof(in: ExtrusionVertex) -> bool {

@@ -13,10 +13,10 @@ from xgis_py.api.base import MapBase, guarded
 from xgis_py.errors import StyleError, XgisError
 from xgis_py.live import foreground
 from xgis_py.painters.labels.painter import Placed
+from xgis_py.picking.curved import sight_of
 from xgis_py.picking.hits import Hits, context_of, in_order
 from xgis_py.picking.picker import Picker
 from xgis_py.picking.report import Feature, report
-from xgis_py.picking.sight import Sight
 from xgis_py.picking.symbols import search_symbols
 from xgis_py.style.checks.problems import suggestion
 from xgis_py.style.layer import Layer
@@ -50,7 +50,7 @@ class Picking(MapBase):
         if filter is not None and keep is None:
             return []
         with foreground() if self._view else contextlib.nullcontext():
-            sight = Sight(camera, box)
+            sight = sight_of(camera, box)
             found = list(self._picker.search(sight, shown))
             if any(layer.type == "symbol" for layer in shown) and (placed := self._placed_labels()):
                 found += search_symbols(placed, sight, shown, self._content)

@@ -1,6 +1,5 @@
 """Making each kind of mesh fit for a curved projection: short edges, and closed caps."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xgis_py.geo.projections.surface import cells_across
 from xgis_py.geo.tile import TILE_SIZE, TileID
 from xgis_py.geometry.caps import NEAR_EDGE, along_edge, with_caps, world_edges
 from xgis_py.geometry.line import ROUND_END, ROUND_START, UNIT
@@ -15,10 +15,13 @@ from xgis_py.geometry.mesh import Mesh, quad_indices
 from xgis_py.geometry.subdivide import Grid, cut_triangles
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.geometry import EXTENT
+from xgis_py.table.runs import count_off
 
 _OVERHANG = 8.0
 """Tile units by which a fill that ends at a tile's border is drawn past it, as edges cut the curve."""
 _MOST_PIECES = 2048
+_FLAT_POINTS_ZOOM = 5
+"""From here on, a circle is too small beside the globe to curve with it."""
 
 Bender = Callable[[Mesh, TileID, Grid], Mesh]
 
@@ -32,8 +35,7 @@ class Bend:
 
     def __call__(self, mesh: Mesh, tile: TileID, buffer: float) -> Mesh:
         """`buffer` is the pixels round the tile that matter."""
-        # Cells span at most 3 degrees, and their sides stray from the curve by a fifth of a pixel or so.
-        cells = 2 ** max(7 - tile.z, math.ceil((12 - tile.z) / 2), 0) * self.fineness
+        cells = cells_across(tile.z) * self.fineness
         reach, edges = buffer * EXTENT / TILE_SIZE, world_edges(tile)
         north, south = -reach * (0 not in edges), EXTENT + reach * (EXTENT not in edges)
         return self.bender(
@@ -95,6 +97,21 @@ def bend_extrusion(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
     return Mesh(np.concatenate([vertices, walls.reshape(-1)]), (np.concatenate([roofs, sides]),))
 
 
+def bend_points(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
+    """Nine quads for each that lies on the map. Two bits at the top of `feature` mark the inner corners."""
+    if tile.z >= _FLAT_POINTS_ZOOM:
+        return mesh
+    rows, columns = np.divmod(np.arange(16, dtype=np.uint32), 4)
+    inner = (columns % 3 > 0) + 2 * (rows % 3 > 0)
+    vertices = mesh.vertices.reshape(-1, 4)[:, columns // 2 + rows // 2 * 2].copy()
+    vertices["feature"] |= inner.astype(np.uint32) << 30
+    quads = np.flatnonzero((rows < 3) & (columns < 3))[:, None] + (0, 1, 5, 0, 5, 4)
+    indices = (16 * np.arange(len(vertices))[:, None] + quads.reshape(-1)).astype(np.int32)
+    return Mesh(
+        vertices.reshape(-1), (indices.reshape(-1),), None if mesh.starts is None else 9 * mesh.starts
+    )
+
+
 def _bend_surface(
     vertices: NDArray[Any], indices: Ints, tile: TileID, grid: Grid
 ) -> tuple[NDArray[Any], Ints]:
@@ -108,8 +125,7 @@ def _split(segments: NDArray[Any], grid: Grid, *blended: str) -> tuple[NDArray[A
     """Cut (n, 2, ...) vertices, by segment and end, into pieces no longer than a cell."""
     way = np.abs(segments["position"][:, 1] - segments["position"][:, 0])
     counts = np.ceil(way.max(tuple(range(1, way.ndim))) / grid.cell).clip(1, _MOST_PIECES).astype(np.intp)
-    owners = np.arange(len(segments)).repeat(counts)
-    steps = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
+    owners, steps = count_off(counts)
     shares = (steps[:, None] + (0, 1)) / counts[owners, None]
     pieces, cut = segments[owners], np.flatnonzero(counts[owners] > 1)
     for name in ("position", *blended):

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xgis_py.geo.mercator import MAX_LATITUDE
-from xgis_py.geo.projections.surface import Surface
+from xgis_py.geo.projections.surface import Surface, cells_across
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.gpu.shaders import link
 from xgis_py.gpu.structs import uniform_declaration
@@ -34,6 +34,7 @@ CURVE = np.dtype(
         ("cos_latitude", "f4"),
         ("near", "f4"),
         ("far", "f4"),
+        ("sag", "f4"),  # pixels by which the side of a cell sinks below the sphere
     ]
 )
 _DECLARATIONS = uniform_declaration("Curve", CURVE) + "\n@group(0) @binding(4) var<uniform> curve: Curve;"
@@ -67,4 +68,8 @@ def curve_values(surface: Surface) -> NDArray[Any]:
     ]
     ground = world / math.tau / roundness, world / 2, northing, latitude - origin
     center = latitude, math.sin(latitude), math.cos(latitude)
-    return np.array((camera.eye, surface.radius, edges, *ends, *ground, *center, *camera.depth_range), CURVE)
+    zoom = max(math.floor(camera.zoom), 0)
+    sag = surface.radius * (math.tau * roundness / 2**zoom / cells_across(zoom)) ** 2 / 8
+    return np.array(
+        (camera.eye, surface.radius, edges, *ends, *ground, *center, *camera.depth_range, sag), CURVE
+    )

@@ -10,6 +10,7 @@ import numpy as np
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
+from xgis_py.picking.curved_targets import CURVED_TARGETS
 from xgis_py.picking.flat import Candidates
 from xgis_py.picking.hits import Hits, context_of
 from xgis_py.picking.index import LayerStates, TableIndex
@@ -57,7 +58,7 @@ class Picker:
 
     def search(self, sight: Sight, layers: Sequence[Layer]) -> Iterator[Hits]:
         """Each layer's hits come tile by tile, in the order in which they are reported."""
-        if self._planned != (planned := (layers, sight.camera.zoom, sight.camera.bearing)):
+        if self._planned != (planned := (layers, sight.camera.zoom, sight.camera.bearing, type(sight))):
             self._planned, self._plan = planned, _plan(layers, sight.camera)
         for spread, groups in self._plan.items():
             source = self._content.source(spread.source)
@@ -117,7 +118,7 @@ def _plan(layers: Sequence[Layer], camera: Camera) -> dict[_Spread, dict[str, _G
     members: dict[_Spread, dict[str, list[Target]]] = {}
     for layer in layers:
         if layer.source and layer.type in TARGETS:
-            target = TARGETS[layer.type](layer, camera)
+            target = (CURVED_TARGETS if camera.surface else TARGETS)[layer.type](layer, camera)
             spill = _rounded_up(_reach(target, _UNKNOWN_REACH) + 1) if target.anchored else 0
             spread = _Spread(layer.source, _rounded_up(math.hypot(*target.shift)), spill, target.rises)
             members.setdefault(spread, {}).setdefault(layer.source_layer, []).append(target)

@@ -1,4 +1,4 @@
-"""A query as the camera sees it. This is all that picking knows of projections."""
+"""A query as the camera sees it. This is all that picking knows of Mercator: see curved.py for the rest."""
 
 import math
 from typing import NamedTuple
@@ -80,13 +80,18 @@ class Sight:
         camera, (west, north, pixel) = self.camera, self._frame(tile)
         to_ground = np.diag((1 / pixel, 1 / pixel, camera.pixels_per_metre, 1))
         to_ground[:2, 3] = west + shift[0], north + shift[1]
-        x, y, z, w = camera.ground_to_clip @ to_ground / camera.distance
-        matrix = np.array([(w + x) * camera.size[0] / 2, (w - y) * camera.size[1] / 2, z, w])
-        return Lens(self.outline(tile, shift, within_tile=False), self.screen, matrix, pixel)
+        return Lens(
+            self.outline(tile, shift, within_tile=False), self.screen, self._to_screen(to_ground), pixel
+        )
 
     def pixel(self, tile: TileID) -> float:
         """Tile units in a ground pixel."""
         return self._frame(tile)[2]
+
+    def _to_screen(self, to_ground: Doubles) -> Doubles:
+        camera = self.camera
+        x, y, z, w = camera.ground_to_clip @ to_ground / camera.distance
+        return np.array([(w + x) * camera.size[0] / 2, (w - y) * camera.size[1] / 2, z, w])
 
     def _frame(self, tile: TileID) -> tuple[float, float, float]:
         """The tile's north-west corner in ground pixels, and its units in one of them."""

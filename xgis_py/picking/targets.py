@@ -68,7 +68,7 @@ class Line(Target):
     def hit(self, sight: Sight, tile: TileID, among: Candidates, *sizes: Size) -> Struck:
         (width, gap, offset), pixel = sizes, sight.pixel(tile)
         query, found = sight.outline(tile, self.shift), np.empty_like(among.parts)
-        table = _table(among, (width + (gap > 0) * (gap + width)) * pixel / 2, offset * pixel)
+        table = size_table(among, (width + (gap > 0) * (gap + width)) * pixel / 2, offset * pixel)
         return Struck(found[: len(query) and hit_lines(among, query, table, found)])
 
 
@@ -104,12 +104,12 @@ class Extrusion(Target):
     def hit(self, sight: Sight, tile: TileID, among: Candidates, *sizes: Size) -> Struck:
         found, depths = np.empty_like(among.parts), np.empty(len(among.parts))
         count = hit_extrusions(
-            among, beam(sight.lens(tile, self.shift)), _table(among, *sizes), found, depths
+            among, beam(sight.lens(tile, self.shift)), size_table(among, *sizes), found, depths
         )
         return Struck(found[:count], depths[:count])
 
 
-def _table(among: Candidates, first: Size, second: Size) -> Doubles:
+def size_table(among: Candidates, first: Size, second: Size) -> Doubles:
     table = np.empty((len(among.parts), 2))
     table[:, 0], table[:, 1] = first, second
     return table

@@ -24,6 +24,14 @@ _STEP = 1e-6
 """Radians over which directions are measured."""
 
 
+def cells_across(zoom: int) -> int:
+    """Cells along the side of a tile, in the grid that its geometry is cut by.
+
+    They span at most 3 degrees, and their sides stray from the curve by a fifth of a pixel or so.
+    """
+    return 1 << max(7 - zoom, math.ceil((12 - zoom) / 2), 0)
+
+
 class Tangents(NamedTuple):
     """For each place, (3,) homogeneous screen pixels: the place, and a step of one pixel on the surface."""
 

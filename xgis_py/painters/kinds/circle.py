@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from xgis_py.geometry.bend import Bender, bend_points
 from xgis_py.geometry.points import POINT_VERTEX, point_mesh
 from xgis_py.gpu.pipeline import Depth, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
@@ -29,6 +30,10 @@ _CIRCLE = layer_pipeline("circle", POINT_LAYOUT, _SLOTS, depth=Depth("less-equal
 class Circle(MeshLayer):
     slots = _SLOTS
     anchored = True
+
+    def bends_by(self) -> Bender | None:
+        alignment = self.layer.paint["circle-pitch-alignment"]
+        return bend_points if alignment.uses_zoom or alignment.at(0) == "map" else None
 
     def make_recipe(self, buffer: float) -> Recipe:
         return Recipe(self.selection, point_mesh, buffer=buffer)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from xgis_py.geo.camera import Camera
-from xgis_py.geometry.bend import bend_extrusion
+from xgis_py.geometry.bend import Bender, bend_extrusion
 from xgis_py.geometry.extrusion import EXTRUSION_VERTEX, Build, extrusion_mesh
 from xgis_py.gpu.pipeline import REPLACE, Depth, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
@@ -51,12 +51,14 @@ _RING_BUFFER = 256
 
 class Extrusion(MeshLayer):
     slots = _SLOTS
-    bender = bend_extrusion
     rises: ClassVar[bool] = True
 
     @classmethod
     def seen_by(cls, camera: Camera) -> type[MeshLayer]:
         return Extrusion if camera.perspective else Roofs
+
+    def bends_by(self) -> Bender:
+        return bend_extrusion
 
     def make_recipe(self, buffer: float) -> Recipe:
         corners = float(self.layer.layout["fill-extrusion-rounded-corner-distance"].at(0))

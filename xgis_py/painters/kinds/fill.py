@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Sequence
 
-from xgis_py.geometry.bend import bend_fill
+from xgis_py.geometry.bend import Bender, bend_fill
 from xgis_py.geometry.fill import FILL_VERTEX, fill_mesh
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
@@ -33,7 +33,9 @@ _HAIRLINE = dataclasses.replace(FILL, label="hairline", topology="line-list").va
 
 class Fill(MeshLayer):
     slots = SLOTS
-    bender = bend_fill
+
+    def bends_by(self) -> Bender:
+        return bend_fill
 
     def make_recipe(self, buffer: float) -> Recipe:
         # Vector tiles may have been cut at their very border. Our own GeoJSON tiles have a buffer.

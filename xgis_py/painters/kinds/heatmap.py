@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from xgis_py.geo.camera import Camera
+from xgis_py.geometry.bend import Bender, bend_points
 from xgis_py.geometry.points import point_mesh
 from xgis_py.gpu.pipeline import ADD, Binding, PipelineSpec
 from xgis_py.painters.kinds.circle import POINT_LAYOUT
@@ -49,6 +50,9 @@ class Heatmap(MeshLayer):
     @classmethod
     def seen_by(cls, camera: Camera) -> type[MeshLayer]:
         return SeamlessHeatmap if camera.seamless else Heatmap
+
+    def bends_by(self) -> Bender:
+        return bend_points
 
     def make_recipe(self, buffer: float) -> Recipe:
         return Recipe(self.selection, point_mesh, buffer=buffer)

@@ -31,8 +31,6 @@ class MeshLayer(ABC):
     """Whether features spill over from the tile that holds them, rather than being clipped to each tile."""
     rises: ClassVar[bool] = False
     """Whether features can lean into the view from tiles outside it."""
-    bender: ClassVar[Bender | None] = None
-    """Makes its meshes fit for a curved projection."""
     fills_view = False
     """Whether it paints where it has no features too."""
 
@@ -45,8 +43,7 @@ class MeshLayer(ABC):
             layer.source_layer, layer.filter, sort_key if sort_key and sort_key.per_feature else None
         )
         self._layer_opacity = layer.paint.get(f"{layer.type}-layer-opacity")
-        bender = type(self).bender
-        self._bend = Bend(bender, fineness) if bender and fineness else None
+        self._bend = Bend(bender, fineness) if fineness and (bender := self.bends_by()) else None
         self._recipes: dict[int, Recipe] = {}
         self._margins: dict[int, int] = {}
 
@@ -58,6 +55,10 @@ class MeshLayer(ABC):
     @abstractmethod
     def make_recipe(self, buffer: float) -> Recipe:
         """How to tessellate it, given the pixels round a tile that matter."""
+
+    @abstractmethod
+    def bends_by(self) -> Bender | None:
+        """What makes its meshes fit for a curved projection."""
 
     @abstractmethod
     def reach(self, zoom: float) -> float:

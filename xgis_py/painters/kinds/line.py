@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from xgis_py.geometry import line
-from xgis_py.geometry.bend import bend_line
+from xgis_py.geometry.bend import Bender, bend_line
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
 from xgis_py.painters.kinds.kind import MeshLayer, variant
@@ -35,7 +35,9 @@ _LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SL
 
 class Line(MeshLayer):
     slots = _SLOTS
-    bender = bend_line
+
+    def bends_by(self) -> Bender:
+        return bend_line
 
     def make_recipe(self, buffer: float) -> Recipe:
         layout = tuple(

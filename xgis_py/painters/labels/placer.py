@@ -9,6 +9,7 @@ from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
 from xgis_py.painters.labels.looks import Painting
 from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
+from xgis_py.symbols.placement.bend import with_short_segments
 from xgis_py.symbols.placement.lens import through_camera
 from xgis_py.symbols.placement.order import placing_order
 from xgis_py.symbols.placement.place import Placement, Scene, place
@@ -33,6 +34,7 @@ class Placer:
 
     def __init__(self) -> None:
         self._joined: tuple[list[tuple[TileID, LabelTile]], Symbols] | None = None
+        self._bent: tuple[Symbols, Symbols] | None = None
 
     def labels(
         self,
@@ -57,6 +59,10 @@ class Placer:
         debug: bool,
     ) -> tuple[Symbols, Scene, Placement]:
         symbols = self._join(list(ready.items()))
+        if camera.surface:
+            if self._bent is None or self._bent[0] is not symbols:
+                self._bent = symbols, with_short_segments(symbols)
+            symbols = self._bent[1]
         scene = Scene(symbols.records, rules, supplies, through_camera(symbols, camera))
         return symbols, scene, place(scene, placing_order(symbols.records, rules, camera.bearing), debug)
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.projections.surface import Surface
 from xgis_py.kernel import subkernel
 from xgis_py.symbols.records import Records, Symbols, record
 from xgis_py.table.arrays import Doubles
@@ -54,6 +55,8 @@ def through_camera(symbols: Symbols, camera: Camera) -> Lens:
     down = north * complex(-flatness * math.sin(roll), math.cos(roll))
     bounds = -VIEW_PADDING, -VIEW_PADDING, *np.add(camera.size, VIEW_PADDING)
     view = (*bounds, camera.distance, flatness, right / abs(right), down / abs(down))
+    if camera.surface:
+        return _on_surface(symbols, camera.surface, view)
     return _lens(symbols, project, 1 / camera.world_size, view)
 
 
@@ -66,6 +69,17 @@ def over_square(symbols: Symbols, corner: Doubles, world_size: float, bounds: tu
         return screen
 
     return _lens(symbols, project, 1 / world_size, (*bounds, 1, 1, 1, 1j))
+
+
+def _on_surface(symbols: Symbols, surface: Surface, view: Any) -> Lens:
+    """A line ends where it leaves the map: no label fits past a point that is NaN."""
+    anchors = np.stack([symbols.records["x"], symbols.records["y"]], 1)
+    *plane, shown = surface.tangents(surface.from_world(anchors))
+    grounds = np.stack(plane, 1)
+    grounds[~shown, 2, 2] = -1
+    points, shown = surface.to_homogeneous(surface.from_world(symbols.points))
+    points[~shown & (points[:, 2] > 0)] = np.nan
+    return Lens(grounds.reshape(-1).view(PLANE), points, np.array([view], VIEW))
 
 
 def _lens(symbols: Symbols, project: Callable[[Doubles], Doubles], pixel: float, view: Any) -> Lens:
