@@ -1,4 +1,4 @@
-// A background in a curved projection: the pixels that have the earth under them.
+// A background in a flat projection other than Mercator: the pixels that have the earth under them.
 
 // import shared/pattern
 // import shared/whole_view

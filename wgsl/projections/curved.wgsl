@@ -82,9 +82,3 @@ fn quad_corner(bits: u32) -> vec2f {
 fn quad_feature(bits: u32) -> u32 {
     return (bits << 2u) >> 4u;
 }
-
-// Pixels by which a vertex is moved out, so that straight edges still reach a round outline. `nearness` is
-// 0 there and 1 in the middle.
-fn past_outline(nearness: f32) -> f32 {
-    return curve.sag * saturate(2.0 - 8.0 * nearness);
-}

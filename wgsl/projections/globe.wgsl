@@ -37,8 +37,7 @@ fn project(ground: vec2f, height: f32) -> vec4f {
 
 fn drape(ground: vec2f) -> vec4f {
     let space = to_space(ground, 0.0);
-    let up = space / curve.radius + vec3f(0.0, 0.0, 1.0);
-    return cut_at(space + up * past_outline(nearness(space)), nearness(space));
+    return cut_at(space, nearness(space));
 }
 
 fn raise(ground: vec2f, height: f32) -> vec4f {
@@ -90,9 +89,7 @@ fn is_hidden(position: vec4f) -> bool {
 fn landing(ray: vec3f) -> f32 {
     let towards = -dot(ray, curve.eye) / curve.radius - ray.z;
     let square = towards * towards - dot(ray, ray) * outside() / curve.radius;
-    // The outline is that of a sphere made of facets, as the fills on it are.
-    let hits = square >= 2.0 * curve.sag / curve.radius * dot(ray, ray) && towards > 0.0;
-    return select(-1.0, outside() / (towards + sqrt(max(square, 0.0))), hits);
+    return select(-1.0, outside() / (towards + sqrt(max(square, 0.0))), square >= 0.0 && towards > 0.0);
 }
 
 fn place_under(pixel: vec2f) -> vec3f {

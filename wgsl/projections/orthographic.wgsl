@@ -2,7 +2,9 @@
 
 fn to_plane(place: vec2f) -> Mapped {
     let local = to_local(place);
-    return Mapped(local.xy, local.z >= -1.0, local.z + 1.0, 1.0 + 2.0 * past_outline(local.z + 1.0) / curve.radius);
+    let up = local.z + 1.0;
+    // Straight edges must still reach the round outline.
+    return Mapped(local.xy, up >= 0.0, up, 1.0 + 2.0 * curve.sag * saturate(2.0 - 8.0 * up));
 }
 
 fn from_plane(point: vec2f) -> vec3f {

@@ -9,14 +9,10 @@ from click.core import ParameterSource
 
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
+from xgis_py.cli.projection import projection_options
 
 if TYPE_CHECKING:
     from xgis_py.map import Map
-
-PROJECTION_HELP = (
-    "mercator, equirectangular, natural-earth, equal-earth, orthographic, azimuthal-equidistant, "
-    "stereographic, oblique-mercator or globe. Default: the style's."
-)
 
 
 @click.command()
@@ -49,8 +45,7 @@ PROJECTION_HELP = (
 @click.option("--pitch", type=float, help="Degrees away from looking straight down.")
 @click.option("--roll", type=float, help="Degrees about the line of sight.")
 @click.option("--fov", type=float, help="The vertical field of view, in degrees.")
-@click.option("--projection", metavar="NAME", help=PROJECTION_HELP)
-@click.option("--graticule", is_flag=True, help="Draw meridians and parallels.")
+@projection_options
 @click.option("--samples", type=click.Choice([1, 4]), default=1, show_default=True, help="4 multisamples.")
 @click.option("--font", "fonts", type=Path, multiple=True, help="A font file for labels. May be repeated.")
 @click.option("--language", help="A code such as de: names in that language, where the data has them.")

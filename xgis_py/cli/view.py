@@ -6,6 +6,7 @@ import click
 
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
+from xgis_py.cli.projection import projection_options
 
 
 @click.command()
@@ -17,6 +18,7 @@ from xgis_py.cli.numbers import Numbers
 @click.option(
     "--size", type=Numbers("WIDTHxHEIGHT"), default="1024x768", show_default=True, help="Logical pixels."
 )
+@projection_options
 @click.option("--samples", type=click.Choice([1, 4]), help="Default: 4 on a GPU, 1 on a software adapter.")
 @click.option("--language", help="A code such as de: names in that language, where the data has them.")
 @click.option("--debug", type=click.Choice(["overdraw", "collisions", "tiles"]), help="Start in this view.")
@@ -29,6 +31,7 @@ def view(target: str | None, **options: Any) -> None:
     Wheel, double-click, + and -        zoom
     Right or Ctrl drag, Shift+arrows    rotate and pitch
     N                                   face north, from above
+    P, Shift+P                          the next projection, or the one before
     O, C, T                             show overdraw, label collisions, tiles
     """
     from xgis_py.view.window import Window

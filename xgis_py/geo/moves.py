@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from xgis_py.geo.camera import Camera, Padding
 from xgis_py.geo.framing import MAX_ZOOM, MIN_ZOOM
-from xgis_py.geo.mercator import to_lonlat, to_world
+from xgis_py.geo.mercator import MAX_LATITUDE, to_lonlat, to_world
 from xgis_py.table.arrays import Doubles
 
 Path = Callable[[float], Camera]
@@ -18,19 +18,33 @@ Path = Callable[[float], Camera]
 _CURVE = 1.42
 """How high a flight climbs: the value that people preferred in van Wijk and Nuij's study."""
 _PINNING_STEPS = 8
+_LONGEST_SPIN = 20
+"""Degrees in one of those steps."""
 
 
-def pinned(camera: Camera, lonlat: ArrayLike, point: ArrayLike) -> Camera:
+def pinned(camera: Camera, lonlat: ArrayLike, point: ArrayLike, keeps_size: bool = False) -> Camera:
     """`camera`, moved to show `lonlat` at the screen's `point`. Unmoved if no place is under that.
 
-    Every gesture moves the map through this, and it knows the projection only by `unproject`.
+    Every gesture moves the map through this, and it knows the projection only by `project` and `unproject`.
+    With `keeps_size` it moves as `recentred` does.
     """
+    if camera.surface:
+        return _spun(camera, lonlat, point, keeps_size)
     for _ in range(_PINNING_STEPS):
         miss = _way(camera.unproject(point), lonlat)
         if not np.abs(miss).max() * camera.world_size > 1e-3:
             break
         camera = dataclasses.replace(camera, center=_center_at(camera.world_center + miss))
     return camera
+
+
+def recentred(camera: Camera, center: tuple[float, float]) -> Camera:
+    """Zoom is the scale at the centre, so outside Mercator it must change for the earth to keep its size."""
+    moved = dataclasses.replace(camera, center=center)
+    if not camera.surface:
+        return moved
+    zoom = camera.zoom + math.log2(camera.pixels_per_metre / moved.pixels_per_metre)
+    return dataclasses.replace(moved, zoom=min(max(zoom, MIN_ZOOM), MAX_ZOOM))
 
 
 def straight(start: Camera, end: Camera) -> Path:
@@ -71,6 +85,32 @@ def flight(start: Camera, end: Camera) -> tuple[Path, float]:
         return _between(start, end, share, center=_center_at(start.world_center + way * along), zoom=zoom)
 
     return at, (last - first) / _CURVE
+
+
+def _spun(camera: Camera, lonlat: ArrayLike, point: ArrayLike, keeps_size: bool) -> Camera:
+    """North stays up, so some places cannot reach some points. Damped Newton steps come near."""
+
+    def after(step: Doubles) -> tuple[Camera, Doubles]:
+        longitude, latitude = np.add(camera.center, step).tolist()
+        center = math.remainder(longitude, 360), min(max(latitude, -limit), limit)
+        moved = recentred(camera, center) if keeps_size else dataclasses.replace(camera, center=center)
+        return moved, moved.project(lonlat) - np.asarray(point)
+
+    limit, nudge = max(MAX_LATITUDE, abs(camera.center[1])), 3.6 / camera.world_size
+    miss = after(np.zeros(2))[1]
+    for _ in range(_PINNING_STEPS):
+        steps = np.diag([nudge, math.copysign(nudge, -camera.center[1])])
+        slopes = np.transpose([after(step)[1] - miss for step in steps]) / steps.diagonal()
+        if not (np.hypot(*miss) > 1e-3 and np.isfinite(slopes).all()):
+            break
+        step = np.linalg.lstsq(slopes, -miss, rcond=0.02)[0]
+        trials = (
+            after(step * min(1, _LONGEST_SPIN / np.abs(step).max(initial=1e-30)) / 2**it) for it in range(4)
+        )
+        camera, miss = next(
+            (it for it in trials if np.hypot(*it[1]) < np.hypot(*miss)), (camera, np.zeros(2))
+        )
+    return camera
 
 
 def _between(start: Camera, end: Camera, share: float, **given: Any) -> Camera:

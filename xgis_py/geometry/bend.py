@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from xgis_py.geo.projections.surface import cells_across
 from xgis_py.geo.tile import TILE_SIZE, TileID
 from xgis_py.geometry.caps import NEAR_EDGE, along_edge, with_caps, world_edges
+from xgis_py.geometry.fill import FILL_VERTEX
 from xgis_py.geometry.line import ROUND_END, ROUND_START, UNIT
 from xgis_py.geometry.mesh import Mesh, quad_indices
 from xgis_py.geometry.subdivide import Grid, cut_triangles
@@ -49,6 +50,18 @@ class _Split(NamedTuple):
     owners: NDArray[np.intp]
     shares: Doubles
     """(pieces, 2): how far along its segment each starts and ends."""
+
+
+def facets(tile: TileID) -> tuple[NDArray[Any], Ints]:
+    """The vertices and triangles of a fill over all of a tile, and a cell past it."""
+    cells, edges = cells_across(tile.z), world_edges(tile)
+    xs = np.arange(-1, cells + 2) * EXTENT / cells
+    ys = xs[0 in edges : len(xs) - (EXTENT in edges)]
+    vertices = np.zeros((len(ys), len(xs)), FILL_VERTEX)
+    vertices["position"] = np.stack(np.meshgrid(xs, ys), -1)
+    firsts = np.arange(vertices.size).reshape(vertices.shape)[:-1, :-1, None]
+    indices = firsts + np.array((0, 1, len(xs), len(xs), 1, len(xs) + 1))
+    return with_caps(vertices.reshape(-1), indices.astype(np.int32).reshape(-1), tile)
 
 
 def bend_fill(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from xgis_py.frame.scene import Color
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover, world_fills_view
+from xgis_py.geo.projections.surface import Plane
 from xgis_py.painters.kinds.fill import FILL, FILL_LAYOUT
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.paint import Form, LayerPaint, Slot, layer_pipeline, pattern_slots
@@ -48,11 +49,11 @@ class BackgroundPainter:
             paint = LayerPaint(_SLOTS, layer, self._pictures)
             if paint.hidden(camera.zoom):
                 continue
-            if camera.surface:
+            if isinstance(camera.surface, Plane):
                 spec, first, count = _EARTH, self._squares.unclipped(), 1
             else:
                 tiles = cover(camera)
-                spec, first, count = FILL, self._squares.over_tiles(tiles, camera), len(tiles)
+                spec, first, count = FILL, self._squares.ground(tiles, camera), len(tiles)
             if count:
                 spec = variant(spec, PATTERNED=layer.paint["background-pattern"].is_set, VARYING=0)
                 block = self._stage.add_block(paint.block(camera.zoom).tobytes())

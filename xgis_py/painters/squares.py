@@ -7,6 +7,8 @@ import numpy as np
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.survey import sight_tiles, view_samples
 from xgis_py.geo.tile import TileID
+from xgis_py.geometry.bend import facets
+from xgis_py.geometry.caps import world_edges
 from xgis_py.geometry.fill import FILL_VERTEX
 from xgis_py.painters.stage import Stage, place
 from xgis_py.table.geometry import EXTENT
@@ -20,6 +22,7 @@ class Squares:
         sides = ((-_OVERHANG, EXTENT + _OVERHANG), (0, EXTENT))
         corners = np.array([((x, y), 0) for side in sides for y in side for x in side], FILL_VERTEX)
         _, (base, first) = stage.geometry.put_all([corners, np.array([0, 1, 2, 2, 1, 3], np.int32)])
+        self._facets: dict[tuple[int, ...], tuple[int, ...]] = {}
         self._overhanging, self._exact = (6, first, base, 0), (6, first, base + 4, 0)
 
     def over_tiles(self, tiles: Sequence[TileID], camera: Camera) -> int:
@@ -30,6 +33,19 @@ class Squares:
             boxes = sight_tiles(surface, np.array(tiles, np.float64), view_samples(surface, 1)).boxes
             places[:, :4] = boxes / (camera.size * 2)
         return self._stage.add_draws(places, np.tile(self._overhanging, (len(tiles), 1)))
+
+    def ground(self, tiles: Sequence[TileID], camera: Camera) -> int:
+        """The same for a fill. On the globe it has the facets that fills have, so their outlines agree."""
+        if not (camera.surface and tiles):
+            return self.over_tiles(tiles, camera)
+        return self._stage.add_draws(place(tiles, camera), np.array([self._faceted(it) for it in tiles]))
+
+    def _faceted(self, tile: TileID) -> tuple[int, ...]:
+        if (key := (tile.z, *world_edges(tile))) not in self._facets:
+            vertices, indices = facets(tile)
+            _, (base, first) = self._stage.geometry.put_all([vertices, indices])
+            self._facets[key] = len(indices), first, base, 0
+        return self._facets[key]
 
     def unclipped(self) -> int:
         """Add a draw for a square that its shader places."""

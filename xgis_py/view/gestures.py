@@ -11,6 +11,7 @@ import numpy as np
 
 from xgis_py.api.events import Event
 from xgis_py.furniture.marker import Marker, pins
+from xgis_py.geo.projections import PROJECTIONS
 from xgis_py.map import Map
 from xgis_py.view.steering import Point, Steering, place_at
 
@@ -117,6 +118,9 @@ class Gestures:
             self._steering.turn_by(right * _KEY_TURN, -down * _KEY_TILT)
         elif key in _ARROWS:
             self._steering.pan_by((right * _KEY_PIXELS, down * _KEY_PIXELS))
+        elif key in ("p", "P"):
+            now = PROJECTIONS.index(self._map.projection) if self._map.projection in PROJECTIONS else -1
+            self._map.set_projection(PROJECTIONS[(now + (-1 if shifted else 1)) % len(PROJECTIONS)])
         elif key == "n":
             self._map.ease_to(bearing=0, pitch=0, roll=0)
 

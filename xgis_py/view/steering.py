@@ -1,17 +1,18 @@
 """What each gesture does to the camera. The projection is known only by `project` and `unproject`."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from xgis_py.geo.camera import Camera
-from xgis_py.geo.moves import pinned
+from xgis_py.geo.moves import pinned, recentred
 from xgis_py.map import Map
 
 Point = tuple[float, float]
 
-_ZOOMS, _STEEPEST = (0, 22), 80
+_DEEPEST, _STEEPEST = 22, 80
 """How far gestures go. A program can go further."""
 _TURN, _TILT = 0.5, 0.4
 """Degrees for each pixel of a drag."""
@@ -32,12 +33,14 @@ class Steering:
         camera = self._map.camera
         place = _grip(camera, start)
         if place and _grip(camera, end):
-            self._map.jump_to(center=pinned(camera, place, end).center)
+            camera = pinned(camera, place, end, keeps_size=True)
         else:
-            self._map.jump_to(center=_center_after(camera, np.subtract(start, end)))
+            camera = recentred(camera, _center_after(camera, np.subtract(start, end)))
+        self._map.jump_to(center=camera.center, zoom=camera.zoom)
 
     def pan_by(self, pixels: ArrayLike, seconds: float = _STEP_SECONDS) -> None:
-        self._map.ease_to(center=_center_after(self._map.camera, pixels), duration=seconds, easing=_ease_out)
+        end = recentred(self._map.camera, _center_after(self._map.camera, pixels))
+        self._map.ease_to(center=end.center, zoom=end.zoom, duration=seconds, easing=_ease_out)
 
     def fling(self, velocity: ArrayLike) -> None:
         """Coast on from a drag that ended at `velocity`, in pixels a second, braking evenly."""
@@ -59,7 +62,10 @@ class Steering:
     def zoom_by(self, levels: float, point: Point | None = None, seconds: float = _STEP_SECONDS) -> None:
         """Steps that come faster than they are shown add up."""
         camera, (path, goal), move = self._map.camera, self._zoom_goal, self._map._move
-        zoom = _stepped(goal if move and move.path is path else camera.zoom, levels, *_ZOOMS)
+        least = (
+            recentred(replace(camera, center=(0, 0), zoom=-1), camera.center).zoom if camera.surface else 0
+        )
+        zoom = _stepped(goal if move and move.path is path else camera.zoom, levels, least, _DEEPEST)
         self._map.ease_to(
             zoom=zoom, around=point and _grip(camera, point), duration=seconds, easing=_ease_out
         )

@@ -11,6 +11,7 @@ from xgis_py.geo.tile import TileID
 from xgis_py.painters.labels.looks import Cells, Look
 from xgis_py.painters.labels.plan import Plan
 from xgis_py.painters.labels.tiles import LabelTile
+from xgis_py.symbols.placement.bend import draped
 from xgis_py.symbols.placement.lens import through_camera
 from xgis_py.symbols.placement.place import VERDICT, Scene
 from xgis_py.symbols.placement.quads import build_quads
@@ -121,11 +122,12 @@ class Fading:
     def quads(self, crowd: Crowd, plan: Plan, camera: Camera) -> tuple[Records, Records]:
         """The crowd's quads as `camera` sees them, and the rules."""
         rules = plan.rules.at(self._rule_numbers, camera.zoom, camera.bearing)
-        lens, verdicts = through_camera(crowd.symbols, camera), crowd.verdicts
+        lens, verdicts = through_camera(crowd.symbols, rules, camera), crowd.verdicts
         if (behind := lens.grounds["w"] <= 0).any():
             verdicts = verdicts.copy()
             verdicts["text"][behind] = verdicts["icon"][behind] = 0
-        return build_quads(Scene(crowd.symbols.records, rules, plan.stock.supplies(), lens), verdicts), rules
+        scene = Scene(crowd.symbols.records, rules, plan.stock.supplies(), lens)
+        return draped(build_quads(scene, verdicts), scene, camera), rules
 
     def _due(self, camera: Camera, tiles: Mapping[TileID, tuple[LabelTile, Cells | None]]) -> float:
         """When to place again. New paint cannot wait, nor can a camera that has gone round the world."""

@@ -9,7 +9,7 @@ from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
 from xgis_py.painters.labels.looks import Painting
 from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
-from xgis_py.symbols.placement.bend import with_short_segments
+from xgis_py.symbols.placement.bend import draped, with_short_segments
 from xgis_py.symbols.placement.lens import through_camera
 from xgis_py.symbols.placement.order import placing_order
 from xgis_py.symbols.placement.place import Placement, Scene, place
@@ -48,7 +48,7 @@ class Placer:
         if camera.seamless:
             return Window(camera).labels(_settled(ready), rules)
         symbols, scene, (verdicts, shapes) = self.place(ready, camera, rules, supplies, debug)
-        return Labels(symbols.records, shapes, build_quads(scene, verdicts))
+        return Labels(symbols.records, shapes, draped(build_quads(scene, verdicts), scene, camera))
 
     def place(
         self,
@@ -63,7 +63,7 @@ class Placer:
             if self._bent is None or self._bent[0] is not symbols:
                 self._bent = symbols, with_short_segments(symbols)
             symbols = self._bent[1]
-        scene = Scene(symbols.records, rules, supplies, through_camera(symbols, camera))
+        scene = Scene(symbols.records, rules, supplies, through_camera(symbols, rules, camera))
         return symbols, scene, place(scene, placing_order(symbols.records, rules, camera.bearing), debug)
 
     def _join(self, tiles: list[tuple[TileID, LabelTile]]) -> Symbols:

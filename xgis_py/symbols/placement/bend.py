@@ -1,8 +1,14 @@
-"""Giving the lines that labels follow enough points to curve with a projection."""
+"""Making labels curve with a projection: the lines that they follow, and those that lie on the globe."""
+
+import math
 
 import numpy as np
 
-from xgis_py.symbols.records import Symbols
+from xgis_py.geo.camera import Camera
+from xgis_py.geo.projections.globe import Globe
+from xgis_py.symbols.placement.lens import translated_anchors
+from xgis_py.symbols.placement.place import Scene
+from xgis_py.symbols.records import TEXT, Records, Symbols
 from xgis_py.table.runs import count_off
 
 _LONGEST = 1 / 256
@@ -30,3 +36,29 @@ def with_short_segments(symbols: Symbols) -> Symbols:
     return symbols._replace(
         records=records, points=points[owners] + ways[owners] * (steps / counts[owners])[:, None]
     )
+
+
+def draped(quads: Records, scene: Scene, camera: Camera) -> Records:
+    """Bring the corners of what lies on the globe down from the plane that touches it."""
+    if not isinstance(globe := camera.surface, Globe):
+        return quads
+    symbols, rules, _, lens = scene
+    numbers, parts = symbols["rule"][quads["symbol"]], quads["part"]
+    icon, text = (
+        rules[it]["pitches"].astype(bool) & ~rules[it]["follows"].astype(bool) for it in ("icon", "text")
+    )
+    rows = np.flatnonzero(np.where(parts == TEXT, text[numbers], icon[numbers]))
+    if not len(rows):
+        return quads
+    owners, parts, corners = quads["symbol"][rows], parts[rows], quads["corners"][rows].astype(np.float64)
+    planes = lens.footings.view(np.float64).reshape(-1, 2, 3, 3)[owners, parts]
+    corners[..., :2] *= corners[..., 2:]
+    offsets = corners @ np.linalg.pinv(planes)
+    anchors = translated_anchors(symbols[owners], rules, camera)[np.arange(len(rows)), parts]
+    northings = (np.append(anchors[:, 1], camera.world_center[1]) - 0.5) * math.tau
+    stretch = np.cosh(northings[:-1]) / np.cosh(northings[-1]) / camera.world_size
+    world = anchors[:, None] + offsets[..., :2] / offsets[..., 2:] * stretch[:, None, None]
+    corners, _ = globe.to_homogeneous(globe.from_world(world))
+    corners[..., :2] /= corners[..., 2:]
+    quads["corners"][rows] = corners
+    return quads

@@ -42,9 +42,11 @@ class Lens(NamedTuple):
     """(n, 3): the points of their lines."""
     views: Records
     """One VIEW."""
+    footings: Records
+    """Where the ground curves, a PLANE for each symbol's icon and text, after translation. Else empty."""
 
 
-def through_camera(symbols: Symbols, camera: Camera) -> Lens:
+def through_camera(symbols: Symbols, rules: Records, camera: Camera) -> Lens:
     def project(world: Doubles) -> Doubles:
         matrix = camera.ground_to_screen
         return np.asarray((world - camera.world_center) * camera.world_size @ matrix[:, :2].T + matrix[:, 2])
@@ -56,7 +58,7 @@ def through_camera(symbols: Symbols, camera: Camera) -> Lens:
     bounds = -VIEW_PADDING, -VIEW_PADDING, *np.add(camera.size, VIEW_PADDING)
     view = (*bounds, camera.distance, flatness, right / abs(right), down / abs(down))
     if camera.surface:
-        return _on_surface(symbols, camera.surface, view)
+        return _on_surface(symbols, rules, camera.surface, view)
     return _lens(symbols, project, 1 / camera.world_size, view)
 
 
@@ -71,15 +73,28 @@ def over_square(symbols: Symbols, corner: Doubles, world_size: float, bounds: tu
     return _lens(symbols, project, 1 / world_size, (*bounds, 1, 1, 1, 1j))
 
 
-def _on_surface(symbols: Symbols, surface: Surface, view: Any) -> Lens:
+def translated_anchors(symbols: Records, rules: Records, camera: Camera) -> Doubles:
+    """(n, 2, 2): world units for each symbol's icon and text."""
+    shifts = np.array([[rules[part][way] for way in ("east", "south")] for part in ("icon", "text")])
+    anchors = np.stack([symbols["x"], symbols["y"]], 1)[:, None]
+    return np.asarray(anchors + shifts.transpose(2, 0, 1)[symbols["rule"]] / camera.world_size)
+
+
+def _on_surface(symbols: Symbols, rules: Records, surface: Surface, view: Any) -> Lens:
     """A line ends where it leaves the map: no label fits past a point that is NaN."""
     anchors = np.stack([symbols.records["x"], symbols.records["y"]], 1)
     *plane, shown = surface.tangents(surface.from_world(anchors))
     grounds = np.stack(plane, 1)
     grounds[~shown, 2, 2] = -1
+    footings = grounds.repeat(2, 0)
+    places = translated_anchors(symbols.records, rules, surface.camera).reshape(-1, 2)
+    if (moved := (places != anchors.repeat(2, 0)).any(1)).any():
+        footings[moved] = np.stack(surface.tangents(surface.from_world(places[moved]))[:3], 1)
     points, shown = surface.to_homogeneous(surface.from_world(symbols.points))
     points[~shown & (points[:, 2] > 0)] = np.nan
-    return Lens(grounds.reshape(-1).view(PLANE), points, np.array([view], VIEW))
+    return Lens(
+        grounds.reshape(-1).view(PLANE), points, np.array([view], VIEW), footings.reshape(-1).view(PLANE)
+    )
 
 
 def _lens(symbols: Symbols, project: Callable[[Doubles], Doubles], pixel: float, view: Any) -> Lens:
@@ -90,13 +105,21 @@ def _lens(symbols: Symbols, project: Callable[[Doubles], Doubles], pixel: float,
     places[..., 1] = symbols.records["y"][:, None] + (0, step, 0)
     grounds = project(places.reshape(-1, 2)).reshape(-1, 3, 3)
     grounds[:, :2] = (grounds[:, :2] - grounds[:, 2:]) * (pixel / step)
-    return Lens(grounds.reshape(-1).view(PLANE), project(symbols.points), np.array([view], VIEW))
+    return Lens(
+        grounds.reshape(-1).view(PLANE), project(symbols.points), np.array([view], VIEW), np.empty(0, PLANE)
+    )
 
 
 @subkernel
-def stand(plane: Any, ground: Any, view: Any, alignment: Any, translation: Any) -> None:
-    """Set `plane` to the one that a part lies on, in pixels from its anchor. The last two are rules."""
-    east, south = translation["east"], translation["south"]
+def stand(plane: Any, lens: Lens, part: int, alignment: Any, translation: Any) -> None:
+    """Set `plane` to the one that a part lies on, in pixels from its anchor.
+
+    `part` is twice the symbol's number, plus ICON or TEXT. The last two are rules.
+    """
+    ground, view = lens.grounds[part // 2], lens.views[0]
+    east, south = translation["east"] + 0.0, translation["south"] + 0.0
+    if len(lens.footings):
+        ground, east, south = lens.footings[part], 0.0, 0.0
     plane["x"] = ground["x"] + east * ground["ux"] + south * ground["vx"]
     plane["y"] = ground["y"] + east * ground["uy"] + south * ground["vy"]
     plane["w"] = w = ground["w"] + east * ground["uw"] + south * ground["vw"]

@@ -81,8 +81,8 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
             return NONE
         text_rule, icon_rule = rule["text"], rule["icon"]
         # As in MapLibre, both parts collide as the text is aligned.
-        stand(text_plane, ground, view, text_rule, text_rule)
-        stand(icon_plane, ground, view, text_rule, icon_rule)
+        stand(text_plane, lens, 2 * index + TEXT, text_rule, text_rule)
+        stand(icon_plane, lens, 2 * index + ICON, text_rule, icon_rule)
         nearness = 0.5 + 0.5 * view["distance"] / text_plane["w"]
         varies = symbol["block"] != NONE and symbol["end_choice"] > symbol["first_choice"]
         varies = varies and not text_rule["follows"]

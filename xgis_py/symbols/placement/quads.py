@@ -53,7 +53,7 @@ def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Rec
         if opacity == 0:
             continue
         part, part_rule = (symbol["text"], rule["text"]) if is_text else (symbol["icon"], rule["icon"])
-        stand(plane, ground, view, part_rule, part_rule)
+        stand(plane, lens, 2 * index + job % 2, part_rule, part_rule)
         depth = plane["w"] / view["distance"]
         nearness, size = 0.5 + 0.5 / depth, _size(part, part_rule)
         scale = size / ONE_EM if is_text else size
