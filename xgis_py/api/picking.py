@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 from xgis_py.api.base import MapBase, guarded
 from xgis_py.errors import StyleError, XgisError
 from xgis_py.live import foreground
-from xgis_py.painters.labels.painter import Placed
 from xgis_py.picking.curved import sight_of
 from xgis_py.picking.hits import Hits, context_of, in_order
 from xgis_py.picking.picker import Picker
@@ -21,6 +20,7 @@ from xgis_py.picking.symbols import search_symbols
 from xgis_py.style.checks.problems import suggestion
 from xgis_py.style.layer import Layer
 from xgis_py.style.property import Filter
+from xgis_py.symbols.placement.placed import Placed
 from xgis_py.table.grid import Box
 
 

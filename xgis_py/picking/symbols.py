@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from xgis_py.geo.tile import TileID
-from xgis_py.painters.labels.painter import Placed
 from xgis_py.picking.hits import Hits
 from xgis_py.picking.sight import Sight
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.placement.order import drawing_order
+from xgis_py.symbols.placement.placed import Placed
 from xgis_py.symbols.records import ZOOMS, Records, starts_of
 from xgis_py.table.arrays import Longs
 from xgis_py.table.grid import Box

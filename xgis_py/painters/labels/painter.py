@@ -1,49 +1,31 @@
 """Paints all symbol layers together, since they compete for room."""
 
 import math
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
-from xgis_py.live import is_live
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.labels.debug import Sketch
 from xgis_py.painters.labels.fading import Fading, Supply
 from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Ink, Owners, strokes_of, vertices_of
-from xgis_py.painters.labels.looks import Look, Painting
 from xgis_py.painters.labels.placer import Placer, tiles_for
-from xgis_py.painters.labels.plan import Plan, plan_key
-from xgis_py.painters.labels.tiles import LabelTile, LabelTiles
+from xgis_py.painters.labels.planner import Planner
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.stage import Batch, Drawable, Stage
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.placement.cropping import in_piece, uncut
 from xgis_py.symbols.placement.grid import SHAPE
 from xgis_py.symbols.placement.order import batches_of, drawing_order
+from xgis_py.symbols.placement.placed import Placed
 from xgis_py.symbols.placement.quads import QUAD
 from xgis_py.symbols.placement.seamless import Labels
 from xgis_py.symbols.records import ZOOMS, Records, Symbols
-from xgis_py.symbols.stock import Stock
-from xgis_py.symbols.text import Shaper
 from xgis_py.table.arrays import Words
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Jobs
-
-_STOCK_BYTES = 48 << 20
-_FONT_BYTES = 64 << 20
-
-
-class Placed(NamedTuple):
-    """The labels of one frame. A symbol's `rule`, over ZOOMS, is its place in `layers`."""
-
-    labels: Labels
-    layers: Sequence[Layer]
-    rules: Records
-    tiles: Mapping[TileID, LabelTile]
-    """Whose symbols they are, in order."""
 
 
 class LabelPainter:
@@ -54,17 +36,9 @@ class LabelPainter:
         """The debug view of the frame to come."""
         self.placed: Placed | None = None
         """What the latest frame placed."""
-        self.layers: Sequence[Layer] = ()
-        self._stage, self._content, self._pictures = stage, content, pictures
+        self._stage, self._content = stage, content
+        self._planner = Planner(content, pictures, stage.cells)
         self._ink, self._placer = Ink(stage, pictures), Placer()
-        self._style_layers: Sequence[Layer] | None = None
-        self._looks: list[Look] = []
-        self._painting = Painting({}, (), {})
-        self._shaper: tuple[Hashable, Shaper] | None = None
-        self._tiles: LabelTiles | None = None
-        self._plan_key: tuple[Hashable, ...] = ()
-        self._allowance: int | None = None
-        self._font_allowance: int | None = None
         self._wanted: list[TileID] = []
         self._scene: object = None
         self._fading = Fading()
@@ -73,19 +47,21 @@ class LabelPainter:
     def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
         if not layers:
             return {}
-        tiles = self._follow_style()
-        self._wanted = tiles_for(camera.whole, tiles, self._painting)
-        return tiles.request(self._wanted, camera, self._painting)
+        tiles = self._planner.follow_style()
+        self._wanted = tiles_for(camera.whole, tiles, self._planner.painting)
+        return tiles.request(self._wanted, camera, self._planner.painting)
 
     def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:
         self._ink.start_frame()
         # The pieces of a picture share one placing.
         earlier = self.placed if camera.piece_of and self.has_placed_for(camera.whole) else None
-        self.placed, self._scene = None, self._scene_for(camera.whole)
-        if not layers or not self._tiles:
+        self.placed = None
+        self._scene = None if self.debug == "overdraw" else self._scene_for(camera.whole)
+        tiles, painting = self._planner.tiles, self._planner.painting
+        if not layers or not tiles:
             return
-        ready = self._tiles.ready(self._wanted, camera, self._painting)
-        supply = Supply(self._tiles.plan, self._looks, self._painting.key, self._wanted, ready)
+        ready = tiles.ready(self._wanted, camera, painting)
+        supply = Supply(tiles.plan, self._planner.looks, painting.key, self._wanted, ready)
         debug = self.debug == "collisions"
         if self._stage.now is not None and not debug:
             yield from self._paint_in_motion(layers, camera, supply, self._stage.now)
@@ -96,7 +72,7 @@ class LabelPainter:
             else:
                 labels = self._placer.labels(ready, camera.whole, rules, supply.plan.stock.supplies(), debug)
                 labels = uncut(labels, camera.whole) if camera.whole_labels else labels
-            self.placed = Placed(labels, self.layers, rules, ready)
+            self.placed = Placed(labels, self._planner.layers, rules, ready)
             labels = in_piece(labels, camera)
             if len(labels.quads):
                 cells = np.concatenate([tile.cells.firsts for tile in ready.values() if tile.cells])
@@ -121,77 +97,15 @@ class LabelPainter:
 
     def trim(self) -> None:
         """Let go of what layout has finished with, in the midst of a frame that has very many tiles."""
-        if self._tiles:
-            self._tiles.plan.sheets.trim()
+        if self._planner.tiles:
+            self._planner.tiles.plan.sheets.trim()
 
     def end_frame(self) -> None:
-        if not self._tiles:
-            return
-        self._tiles.end_frame()
-        stock = self._tiles.plan.stock
-        # What a single frame needs is not waste, however much it is.
-        self._allowance = self._allowance or max(_STOCK_BYTES, 2 * stock.nbytes)
-        self._font_allowance = self._font_allowance or max(_FONT_BYTES, 2 * stock.shaper.nbytes)
-        if stock.shaper.nbytes > self._font_allowance:
-            self._shaper = self._font_allowance = None
-        is_spent = self._shaper is None or stock.nbytes > self._allowance
-        if is_spent or (not is_live() and stock.shaper.forget_failures()):
-            self._tiles.release()
-            self._tiles = None
+        self._planner.end_frame()
 
     def _scene_for(self, camera: Camera) -> object:
         style = self._content.style
         return camera, self.debug == "collisions", style.layers, style.sources, self._content.images.version
-
-    def _follow_style(self) -> LabelTiles:
-        """Make afresh what the style's edits have voided."""
-        content, key = self._content, self._plan_key
-        if self._style_layers is not content.style.layers or not self._shaper:
-            self._style_layers = content.style.layers
-            self._read_layers([it for it in self._style_layers if it.type == "symbol" and it.visible])
-            fonts = {name: content.style.root(name, {}) for name in ("glyphs", "font-faces")}
-            if not self._shaper or self._shaper[0] != (repr(fonts), content.base):
-                shaper = Shaper(
-                    fonts, content.base, content.fetcher, content.reporter, content.typography.fonts
-                )
-                self._shaper = (repr(fonts), content.base), shaper
-            key = (None, self._shaper[1], *map(plan_key, self.layers))
-        if not self._tiles or key is not self._plan_key or key[0] != content.images.version:
-            key = (content.images.version, *key[1:])
-            if not self._tiles or key != self._plan_key:
-                self._replan(self._shaper[1], keeps_stock=key[:2] == self._plan_key[:2])
-            self._plan_key = key
-        self._follow_states()
-        assert self._tiles
-        return self._tiles
-
-    def _replan(self, shaper: Shaper, keeps_stock: bool) -> None:
-        if self._tiles:
-            self._tiles.release()
-        if self._tiles and keeps_stock:
-            stock = self._tiles.plan.stock
-        else:
-            stock, self._allowance = Stock(shaper, self._content.images.require), None
-        self._tiles = LabelTiles(Plan(self.layers, self._content, stock), self._content, self._stage.cells)
-
-    def _read_layers(self, layers: Sequence[Layer]) -> None:
-        known = {layer: self._looks[2 * n : 2 * n + 2] for n, layer in enumerate(self.layers)}
-        self.layers, self._looks = layers, []
-        for layer in layers:
-            self._looks += known.get(layer) or [
-                Look(layer, part, self._pictures) for part in ("icon", "text")
-            ]
-        varying = {batch: look for batch, look in enumerate(self._looks) if look.paint.varying}
-        key = tuple((batch, look.paint.cells_key()) for batch, look in varying.items())
-        if key != self._painting.key or varying != self._painting.looks:
-            self._painting = Painting(varying, key, {})
-
-    def _follow_states(self) -> None:
-        old = self._painting
-        names = (look.layer.source for look in old.looks.values() if look.paint.uses_state)
-        states = {name: self._content.states.snapshot(name) for name in names if name}
-        if any(snapshot is not old.states.get(name) for name, snapshot in states.items()):
-            self._painting = Painting(old.looks, old.key, states)
 
     def _paint_in_motion(
         self, layers: Sequence[Layer], camera: Camera, supply: Supply, now: float
@@ -200,11 +114,11 @@ class LabelPainter:
             rules, supplies = _rules(supply, camera), supply.plan.stock.supplies()
             symbols, _, (verdicts, shapes) = self._placer.place(supply.ready, whole, rules, supplies, False)
             labels = Labels(symbols.records, shapes, np.empty(0, QUAD))
-            self._placed_in_motion = Placed(labels, self.layers, rules, supply.ready)
+            self._placed_in_motion = Placed(labels, self._planner.layers, rules, supply.ready)
             return symbols, verdicts
 
         fading, whole = self._fading, camera.whole
-        fading.step(now, whole, supply._replace(looks=self._changing_looks(layers)), place)
+        fading.step(now, whole, supply._replace(looks=self._planner.changing_looks(layers)), place)
         self.placed = self._placed_in_motion
         self._stage.is_fading |= not fading.is_settled
         if (crowd := fading.crowd) and fading.supply and len(crowd.goals):
@@ -212,16 +126,6 @@ class LabelPainter:
             labels = Labels(crowd.symbols.records, np.empty(0, SHAPE), quads)
             labels = in_piece(uncut(labels, whole) if whole.whole_labels else labels, camera)
             yield from self._draw(labels, crowd.first_cells, rules, camera, fading.supply)
-
-    def _changing_looks(self, layers: Sequence[Layer]) -> list[Look]:
-        """A layer whose paint is in transition comes as another object than the style's."""
-        changing = {it.id: it for it in set(layers).difference(self.layers)}
-        return [
-            Look(changing[it.layer.id], ("icon", "text")[batch % 2], self._pictures)
-            if it.layer.id in changing
-            else it
-            for batch, it in enumerate(self._looks)
-        ]
 
     def _draw(
         self, labels: Labels, cells: Words, rules: Records, camera: Camera, supply: Supply
