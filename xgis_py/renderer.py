@@ -22,6 +22,7 @@ from xgis_py.gpu.readback import Readback
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.live import is_live
 from xgis_py.painters.background import BackgroundPainter, clearing_color
+from xgis_py.painters.homes import home_of
 from xgis_py.painters.labels.painter import LabelPainter
 from xgis_py.painters.meshes import MeshPainter
 from xgis_py.painters.painter import Painter
@@ -146,6 +147,8 @@ class Renderer:
             layers = self._transitions.apply(self.content.style, layers, camera.zoom, now)
         clear = clearing_color(layers, camera)
         layers = layers[1:] if clear else layers
+        if overdraw:
+            layers = [layer for layer in layers if home_of(layer, camera.zoom) == "opaque"]
         work: dict[Painter, list[Layer]] = {painter: [] for painter in self._painters}
         for layer in layers:
             work[self._painter_of[layer.type]].append(layer)

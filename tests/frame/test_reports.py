@@ -60,7 +60,6 @@ def test_an_empty_view_has_an_empty_report():
     assert "mean 0.00" in str(report)
 
 
-@pytest.mark.filterwarnings("ignore:the image .* is not in the style")
 def test_a_real_style_adds_up(public_data):
     view = {"center": (2.34, 48.878), "zoom": 15, "pitch": 40, "samples": 4}
     with Map(public_data / "basemap/liberty.json", (301, 203), **view) as map_:

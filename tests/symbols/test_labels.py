@@ -96,13 +96,13 @@ def test_feature_state_and_paint_change_colours_without_a_new_layout():
         style([point(-3, id=1), point(3, id=2)], symbols(text_field="M", text_color=color))
     ) as map_:
         assert not ink_box(map_.render(), RED)
-        laid_out = map_._renderer.labels._tiles
+        laid_out = map_._renderer.labels._planner.tiles
         map_.set_feature_state("data", 2, {"hot": True})
         picture = map_.render()
         assert ink_box(picture, BLUE)[2] < 32 < ink_box(picture, RED)[0]
         map_.set_paint_property("labels", "text-color", "lime")
         assert ink_box(map_.render(), GREEN) == ink_box(picture)
-        assert map_._renderer.labels._tiles is laid_out
+        assert map_._renderer.labels._planner.tiles is laid_out
 
 
 def test_edits_to_layout_data_and_images_show():
@@ -196,3 +196,11 @@ def test_a_label_looks_the_same_whatever_was_drawn_before():
         map_.render()
         map_.set_layout_property("labels", "text-field", text)
         assert np.array_equal(map_.render(), draw(one_label(text, **look), size=(512, 400)))
+
+
+def test_overdraw_lays_out_no_labels_and_leaves_them_to_be_picked():
+    with open_map(one_label(icon_image="dot")) as map_:
+        map_.overdraw_counts()  # It would warn of the icon.
+        map_.add_image("dot", square(RED))
+        map_.overdraw_counts()
+        assert len(map_.query_rendered_features([32, 32])) == 1

@@ -9,6 +9,7 @@ from xgis_py.geometry.bend import Bender, bend_extrusion
 from xgis_py.geometry.extrusion import EXTRUSION_VERTEX, Build, extrusion_mesh
 from xgis_py.gpu.pipeline import REPLACE, Depth, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
+from xgis_py.painters.homes import home_of
 from xgis_py.painters.kinds.kind import MeshLayer, variant
 from xgis_py.painters.paint import Form, Slot, layer_pipeline, pattern_slots, translate_slots
 from xgis_py.painters.stage import Batch, Drawable, Stage
@@ -88,13 +89,13 @@ class Extrusion(MeshLayer):
         return block
 
     def drawable(self, stage: Stage, batches: Sequence[Batch], zoom: float) -> Drawable:
-        solid = self.layer.paint["fill-extrusion-opacity"].at(zoom) >= 1
+        solid = (home := home_of(self.layer, zoom)) == "opaque"
         color = self.layer.paint["fill-extrusion-color"]
         return Surfaces(
             self.layer.id,
             stage,
             batches,
-            home="opaque" if solid else "oit",
+            home=home,
             uses_depth=True,
             technique=draw_solid if solid else draw_translucent,
             see_through=self._see_through(),

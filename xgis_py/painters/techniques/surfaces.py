@@ -16,6 +16,7 @@ from xgis_py.frame.context import FrameContext, Scope
 from xgis_py.frame.scene import TRANSPARENT, Ending
 from xgis_py.gpu.pipeline import ADD, KEEP, OVER, Binding, Blend, Depth, PipelineSpec
 from xgis_py.gpu.target import RenderTarget, TargetSpec
+from xgis_py.painters.homes import home_of
 from xgis_py.painters.stage import Drawable
 from xgis_py.painters.techniques.screen import Host, lay_over, sample_step, scratch_like_main
 from xgis_py.style.layer import Layer
@@ -46,7 +47,7 @@ def in_style_order(layers: Sequence[Layer], drawn: Mapping[str, Drawable], zoom:
                 ordered.append(Drawable(between, it.stage, ()))
             ordered.append(it)
             between = None
-        elif layer.type != "fill-extrusion" or layer.paint["fill-extrusion-opacity"].at(zoom) >= 1:
+        elif home_of(layer, zoom) != "oit":
             between = layer.id
     return ordered
 
