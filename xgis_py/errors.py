@@ -1,7 +1,7 @@
 """Everything that xgis raises or warns with, and the policy that chooses between the two."""
 
 import warnings
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, Literal
 
 _WARNINGS = 1000
@@ -49,7 +49,11 @@ class CyclicDependencyError(XgisError):
 
 
 class XgisWarning(UserWarning):
-    """Something was left out of the picture."""
+    """Something was left out of the picture. If it was several things of a kind, `names` has them."""
+
+    def __init__(self, message: str, names: Sequence[str] = ()) -> None:
+        super().__init__(f"{message}: {', '.join(map(repr, names))}" if names else message)
+        self.message, self.names = message, names
 
 
 class Reporter:
@@ -59,7 +63,8 @@ class Reporter:
         if on_error not in ("raise", "warn"):
             raise XgisError(f'on_error must be "raise" or "warn", not {on_error!r}')
         self._raises = on_error == "raise"
-        self.said: dict[Hashable, str] = {}
+        self.said: dict[Hashable, XgisWarning] = {}
+        self._named: set[tuple[str, str]] = set()
 
     def error(self, error: XgisError) -> None:
         """Raise `error`, or warn and return if the user chose to carry on."""
@@ -69,9 +74,28 @@ class Reporter:
 
     def warn(self, message: str, about: Hashable = None) -> None:
         """Warnings that are `about` the same thing count as one, however they are worded."""
-        about = about or message
-        if about not in self.said and len(self.said) <= _WARNINGS:
-            if len(self.said) == _WARNINGS:
-                message = f"this map has given {_WARNINGS:,} warnings, and will give no more"
-            self.said[about] = message
-            warnings.warn(message, XgisWarning, stacklevel=2)
+        if (about := about or message) not in self.said:
+            self._give(XgisWarning(message), about)
+
+    def warn_of(self, message: str, names: Collection[str]) -> None:
+        """One warning for those of `names` that have not yet followed this message."""
+        new = sorted(name for name in names if (message, name) not in self._named)
+        if given := new[: _WARNINGS - len(self._named)]:
+            self._named.update((message, name) for name in given)
+            self._give(XgisWarning(message, given), (message, given[0]))
+        if len(given) < len(new):
+            self.warn(f"this map has named {_WARNINGS:,} things in warnings, and will name no more")
+
+    def repeat(self, warning: XgisWarning) -> None:
+        """Give another process's warning, less what has been said here."""
+        if warning.names:
+            self.warn_of(warning.message, warning.names)
+        else:
+            self.warn(warning.message)
+
+    def _give(self, warning: XgisWarning, about: Hashable) -> None:
+        if len(self.said) == _WARNINGS:
+            warning = XgisWarning(f"this map has given {_WARNINGS:,} warnings, and will give no more")
+        if len(self.said) <= _WARNINGS:
+            self.said[about] = warning
+            warnings.warn(warning, stacklevel=3)

@@ -163,6 +163,7 @@ class Renderer:
             ordered = in_style_order(layers, drawn, camera.zoom)
             ordered = self._surroundings.around(ordered, self.content.style, camera)
             ordered += self.labels.overlay(camera)
+            self.content.images.report_missing()
             self._stage.upload(camera)
             painted = time.perf_counter()
             scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)

@@ -54,7 +54,7 @@ def test_pieces_match_the_whole(scene, view):
     assert share_unlike(whole, pieced) < 0.001
 
 
-@pytest.mark.filterwarnings("ignore:the image .* is not in the style")
+@pytest.mark.filterwarnings("ignore:these images are not in the style")
 def test_a_pitched_city_with_labels_and_buildings_matches_in_pieces_of_512(public_data):
     view = {"center": (2.34, 48.879), "zoom": 15.6, "pitch": 55, "bearing": 20}
     with Map(public_data / "basemap/liberty.json", (1500, 1500), **view) as m:

@@ -1,11 +1,14 @@
 """Labels and icons in views."""
 
+import pickle
+
 import numpy as np
 import pytest
 
 from tests.drawing import BLUE, GREEN, RED, area, collection, draw, feature, open_map, style
 from tests.symbols.labelled import ink_box, one_label, point, square, symbols
 from xgis_py import XgisError, XgisWarning
+from xgis_py.errors import Reporter
 
 WIDE = {"size": (200, 100)}
 
@@ -204,3 +207,23 @@ def test_overdraw_lays_out_no_labels_and_leaves_them_to_be_picked():
         map_.add_image("dot", square(RED))
         map_.overdraw_counts()
         assert len(map_.query_rendered_features([32, 32])) == 1
+
+
+def test_the_missing_icons_of_a_picture_share_a_warning_and_each_is_named_once():
+    places = [point(-3, icon="b"), point(3, icon="a")]
+    with (
+        pytest.warns(XgisWarning) as caught,
+        open_map(style(places, symbols(icon_image=["get", "icon"]))) as map_,
+    ):
+        map_.render()
+        map_.set_data("data", collection(*places, point(icon="c")))
+        map_.render()
+    assert [str(it.message).split(": ")[1] for it in caught] == ["'a', 'b'", "'c'"]
+
+
+def test_an_icon_that_several_processes_miss_is_named_once():
+    reporter = Reporter()
+    with pytest.warns(XgisWarning) as caught:
+        for names in (["a", "b"], ["b", "c"], ["a"]):
+            reporter.repeat(pickle.loads(pickle.dumps(XgisWarning("missing", names))))
+    assert [str(it.message) for it in caught] == ["missing: 'a', 'b'", "missing: 'c'"]

@@ -23,6 +23,7 @@ class Images:
         self._sprites: Mapping[str, Image] | None = None
         self._earlier: Mapping[str, Image] = {}
         self._went_without = False
+        self._missing: set[str] = set()
         self._lock = threading.Lock()
         self.version = 0
         """Changes whenever a name may have come to mean another picture."""
@@ -34,11 +35,17 @@ class Images:
         return self._added[name] if name in self._added else self._loaded().get(name)
 
     def require(self, name: str) -> Image | None:
-        """Like `get`, with a warning if there is no such image."""
+        """Like `get`, but notes a missing image for `report_missing`."""
         image = self.get(name)
         if image is None and (self._sprites is not None or not is_live()):
-            self._reporter.warn(f"the image {name!r} is not in the style's sprite, and has not been added")
+            self._missing.add(name)
         return image
+
+    def report_missing(self) -> None:
+        """Name in one warning all that a frame has asked for in vain."""
+        # Other threads may be adding to them.
+        names = [self._missing.pop() for _ in range(len(self._missing))]
+        self._reporter.warn_of("these images are not in the style's sprite, and have not been added", names)
 
     def put(self, name: str, image: Image | None) -> None:
         """Add or replace an image. None removes it, even if it is in the sprite."""

@@ -9,7 +9,7 @@ import threading
 import warnings
 from typing import Any
 
-from xgis_py.errors import XgisError
+from xgis_py.errors import XgisError, XgisWarning
 
 
 def main() -> None:
@@ -26,9 +26,12 @@ def main() -> None:
         send(kind)
         return pickle.load(sys.stdin.buffer)
 
+    def pass_on(message: Warning | str, *_: Any, **__: Any) -> None:
+        send("warning", message if isinstance(message, XgisWarning) else XgisWarning(str(message)))
+
     from xgis_py.publish.pyramid.press import Press
 
-    warnings.showwarning = lambda message, *_, **__: send("warning", str(message))
+    warnings.showwarning = pass_on
     with contextlib.suppress(BrokenPipeError, EOFError):  # The parent has gone.
         try:
             batches = iter(functools.partial(ask, "wants batch"), None)

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 
 from xgis_py.api.tiling import Outcome
-from xgis_py.errors import XgisError
+from xgis_py.errors import XgisError, XgisWarning
 from xgis_py.geo.blocks import Block
 from xgis_py.publish.pyramid.crews.batches import in_batches
 from xgis_py.publish.pyramid.press import Press, Recipe
@@ -98,11 +98,11 @@ def _result(task: Any, batch: list[Block], press: Press) -> list[Outcome]:
         return [(tile, error) for block in batch for tile in block.tiles]
     except XgisError as error:
         raise XgisError(f"on a Dask worker: {error}") from None
-    for message in warnings:
-        press.reporter.warn(message)
+    for warning in warnings:
+        press.reporter.repeat(warning)
     return list(outcomes)
 
 
-def _draw_batch(name: str, batch: list[Block]) -> tuple[list[Outcome], list[str]]:
+def _draw_batch(name: str, batch: list[Block]) -> tuple[list[Outcome], list[XgisWarning]]:
     press = get_worker().plugins[name].press()
-    return list(press.outcomes(batch)), sorted(press.reporter.said.values())
+    return list(press.outcomes(batch)), list(press.reporter.said.values())

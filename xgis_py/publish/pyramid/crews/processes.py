@@ -41,7 +41,7 @@ def draw_in_processes(
                 case "wants batch":
                     child.send(next(batches, None))
                 case "warning":
-                    press.reporter.warn(body)
+                    press.reporter.repeat(body)
                 case "error":
                     raise XgisError(body)
                 case "finished":
