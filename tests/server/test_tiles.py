@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.drawing import style
+from tests.symbols.labelled import point, symbols
 from xgis_py import Map
 
 SLOW = "/styles/a/2/3/3.png"
@@ -158,3 +160,12 @@ def test_bad_urls_are_refused_without_drawing(serve, dots):
         assert server.get(f"/styles/a/{path}").status == 400, path
     assert server.get("/styles/b/0/0/0.png").status == server.get("/nothing").status == 404
     assert not server.batches
+
+
+def test_labels_are_in_the_servers_language(serve):
+    town = style([point(name="Cologne", name_de="Köln")], symbols(text_field="{name}"))
+    with Map(town, language="de") as map_, Map(town) as plain:
+        expected = map_.render_tile(0, 0, 0, 256)
+        assert expected != plain.render_tile(0, 0, 0, 256)
+    answer = serve({"a": town}, language="de").get("/styles/a/0/0/0.png")
+    assert_same_picture(answer.pixels, decoded(expected))

@@ -13,8 +13,7 @@ import numpy as np
 from xgis_py.api.tiling import Outcome
 from xgis_py.geo.blocks import Block
 from xgis_py.geo.tile import TILE_SIZE
-from xgis_py.map import Map
-from xgis_py.sources.source import TiledSource
+from xgis_py.publish.tile_map import TileMap
 from xgis_py.sources.urls import resolve, split_archive
 from xgis_py.tiles.content import StyleLike
 
@@ -31,35 +30,20 @@ class Recipe(NamedTuple):
     """Keyword arguments of `Map`."""
 
 
-class Press(Map):
-    """It opens its sources at once, so that a missing one is a single error and not one for each tile."""
-
+class Press(TileMap):
     def __init__(self, recipe: Recipe) -> None:
-        # Carrying on past an error would write a tile with something missing.
-        super().__init__(recipe.style, on_error="raise", **recipe.options)
+        zooms = [max(zoom + math.log2(recipe.tile_size / TILE_SIZE), 0) for zoom in recipe.zooms]
+        super().__init__(recipe.style, zooms, **recipe.options)
         fonts = [str(file.absolute()) for file in self._content.typography.fonts]
         self._recipe = recipe._replace(options={**recipe.options, "fonts": fonts})
-        self.reporter, self.fetcher = self._content.reporter, self._content.fetcher
-        self.name = self._content.style.root("name")
-        zooms = [max(zoom + math.log2(recipe.tile_size / TILE_SIZE), 0) for zoom in recipe.zooms]
-        shown = (layer for layer in self._content.style.layers if any(map(layer.shown_at, zooms)))
-        try:
-            self._sources = {it.source: self._content.source(it.source) for it in shown if it.source}
-        except BaseException:
-            self.close()
-            raise
 
     def outcomes(self, blocks: Iterable[Block]) -> Generator[Outcome, None, None]:
-        return self._outcomes(blocks, self._recipe.tile_size, self._recipe.format)
+        return self.draw_blocks(blocks, self._recipe.tile_size, self._recipe.format)
 
     def portable_recipe(self) -> Recipe:
         """With the style itself, so that other processes need not read it or share our working folder."""
         options = {**self._recipe.options, "base_url": resolve("./", self._content.base)}
         return self._recipe._replace(style=self.style, options=options)
-
-    def credits(self) -> str:
-        tiled = (source for source in self._sources.values() if isinstance(source, TiledSource))
-        return " | ".join(dict.fromkeys(source.attribution for source in tiled if source.attribution))
 
     def option_marks(self) -> dict[str, Any]:
         """The options that show in tiles. They are published, so what may be a private path is hashed."""
@@ -72,7 +56,7 @@ class Press(Map):
     def fingerprint(self) -> str:
         """A hash of the style and of the local files that its sources name, wherever they now lie."""
         digest = _digest(self.style)
-        for name in sorted(self._sources):
+        for name in sorted(self.opened):
             spec = self._content.style.sources[name]
             for url in (spec.get("url"), spec.get("data"), *spec.get("tiles", ())):
                 if isinstance(url, str):

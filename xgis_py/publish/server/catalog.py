@@ -9,7 +9,7 @@ from xgis_py.errors import XgisError
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.mercator import MAX_LATITUDE
-from xgis_py.map import Map
+from xgis_py.publish.tile_map import TileMap
 from xgis_py.sources.source import TiledSource
 from xgis_py.sources.urls import is_remote, redact, split_query
 
@@ -33,11 +33,9 @@ def name_styles(arguments: Sequence[str]) -> dict[str, str | None]:
     return styles or {"world": None}
 
 
-def describe(id: str, map_: Map) -> dict[str, Any]:
-    """The style's TileJSON, but for `tiles`. It has nothing of the style's own URLs. Opens its sources."""
-    style, content = map_.style, map_._content
-    names = dict.fromkeys(layer.source for layer in content.style.layers if layer.source and layer.visible)
-    sources = [source for name in names if (source := content.source(name))]
+def describe(id: str, map_: TileMap) -> dict[str, Any]:
+    """The style's TileJSON, but for `tiles`. It has nothing of the style's own URLs."""
+    style, sources = map_.style, map_.opened.values()
     extents = [it.spec["bounds"] for it in sources if isinstance(it, TiledSource) and "bounds" in it.spec]
     # The smallest source is most likely what the map is about.
     views = [framing.fitted(Camera((1024, 768)), extent) for extent in (_WORLD, *extents)]
@@ -48,8 +46,8 @@ def describe(id: str, map_: Map) -> dict[str, Any]:
     return {
         "tilejson": "2.0.0",
         "id": id,
-        "name": style.get("name") or id,
-        "attribution": " | ".join(dict.fromkeys(it.attribution for it in sources if it.attribution)),
+        "name": map_.name or id,
+        "attribution": map_.credits(),
         "minzoom": 0,
         "maxzoom": 22,
         "bounds": _WORLD,

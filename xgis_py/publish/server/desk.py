@@ -12,10 +12,10 @@ from starlette.exceptions import HTTPException
 
 from xgis_py.geo.blocks import block_levels, block_of
 from xgis_py.geo.tile import TileID
-from xgis_py.map import Map
 from xgis_py.publish.server.easel import Easel
 from xgis_py.publish.server.orders import Order, TileOrder
 from xgis_py.publish.server.settings import MAX_RATIO, Settings
+from xgis_py.publish.tile_map import TileMap
 from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.content import StyleLike
 
@@ -53,9 +53,9 @@ class Desk:
     def __init__(self, styles: Mapping[str, StyleLike], settings: Settings) -> None:
         self._settings = settings
         self._cache: Cache[bytes, Picture] = Cache(settings.cache_bytes)
-        open_map = partial(Map, fonts=settings.fonts, headers=settings.headers, timeout=settings.timeout)
+        options = {name: getattr(settings, name) for name in ("fonts", "language", "headers", "timeout")}
         self._lanes = {
-            (id, ratio): _Lane(Easel(id, partial(open_map, style, pixel_ratio=ratio)))
+            (id, ratio): _Lane(Easel(id, partial(TileMap, style, pixel_ratio=ratio, **options)))
             for id, style in styles.items()
             for ratio in range(1, MAX_RATIO + 1)
         }

@@ -9,8 +9,8 @@ from typing import Any
 from xgis_py.errors import LimitError, SourceError, XgisError
 from xgis_py.export.images import encode
 from xgis_py.geo.blocks import block_of
-from xgis_py.map import Map
 from xgis_py.publish.server.orders import Order, StaticOrder, TileOrder
+from xgis_py.publish.tile_map import TileMap
 
 _log = logging.getLogger("xgis.server")
 
@@ -18,13 +18,13 @@ _log = logging.getLogger("xgis.server")
 class Easel:
     """One order or block at a time, so that none can show another's camera or overlay."""
 
-    def __init__(self, name: str, open_map: Callable[[], Map]) -> None:
+    def __init__(self, name: str, open_map: Callable[[], TileMap]) -> None:
         self._name, self._open_map = name, open_map
-        self._map: Map | None = None
+        self._map: TileMap | None = None
         self.thread = ThreadPoolExecutor(1, "xgis-easel")
 
     @property
-    def map(self) -> Map:
+    def map(self) -> TileMap:
         self._map = self._map or self._open_map()
         return self._map
 
@@ -43,13 +43,13 @@ class Easel:
 
     def close(self) -> None:
         if map_ := self._map:
-            map_._content.fetcher.close()  # A drawing that waits for a source gives up.
+            map_.fetcher.close()  # A drawing that waits for a source gives up.
         self.thread.shutdown(cancel_futures=True)
         self._drop_map()
 
     def _tiles(self, orders: Sequence[TileOrder]) -> list[bytes | None]:
         block, drawn = block_of(order.tile for order in orders), {}
-        for tile, outcome in self.map._outcomes([block], orders[0].size, orders[0].format):
+        for tile, outcome in self.map.draw_blocks([block], orders[0].size, orders[0].format):
             if isinstance(outcome, XgisError):
                 _log.error("style %s, tile %s: %s", self._name, tile, outcome)
             else:

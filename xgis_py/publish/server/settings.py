@@ -25,5 +25,6 @@ class Settings(NamedTuple):
     public_url: str | None = None
     """Where clients see the server, if that is not what they send as Host."""
     fonts: tuple[Path, ...] = ()
+    language: str | None = None
     headers: Mapping[str, Mapping[str, str]] | None = None
     """For the styles' own servers, as `Map` takes them."""
