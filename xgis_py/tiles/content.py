@@ -82,7 +82,7 @@ class Content:
         self.states, self._opening = FeatureStates(), {}
         self._use_sprites()
         for problem in unsupported(document):
-            self.reporter.warn(problem.message)
+            self.reporter.warn(str(problem))
 
     def set_pixel_ratio(self, pixel_ratio: float) -> None:
         if pixel_ratio != self.pixel_ratio:
