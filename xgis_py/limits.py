@@ -42,3 +42,11 @@ def check_size(size: int, limit: int, what: str) -> None:
     """Refuse `what` if its `size` in bytes is past `limit`."""
     if size > limit:
         raise LimitError(f"{what} is larger than the limit of {limit / MIB:g} MiB")
+
+
+def check_tile_count(count: int) -> None:
+    if count > VIEW_TILES:
+        raise LimitError(
+            f"this view needs more than the limit of {VIEW_TILES:,} tiles of a source: "
+            "check the picture's size, the source's tileSize, and very wide lines or circles"
+        )

@@ -55,7 +55,7 @@ def test_only_waiting_counts_against_the_timeout(monkeypatch):
 
 def test_closing_ends_a_render_that_waits(server):
     asked, over = threading.Event(), threading.Event()
-    server.routes |= dict.fromkeys(QUARTERS, lambda _: asked.set() or over.wait(60) and None)
+    server.routes |= dict.fromkeys(QUARTERS, lambda _: asked.set() or (over.wait(60) and None))
     map_ = open_map(served(server.url), zoom=1, timeout=600)
     with ThreadPoolExecutor() as pool:
         picture = pool.submit(map_.render)

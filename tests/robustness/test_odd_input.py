@@ -60,7 +60,13 @@ def test_too_much_of_a_good_thing(tmp_path, id, changes, features):
 @pytest.mark.parametrize("projection", ["mercator", "globe"])
 def test_a_view_of_absurdly_many_tiles_is_refused(server, projection):
     with pytest.raises(LimitError, match="20,000 tiles"):
-        draw(served(server.url, "raster", tileSize=1), size=(1024, 768), zoom=5, projection=projection)
+        draw(
+            served(server.url, "raster", tileSize=1),
+            size=(1024, 768),
+            zoom=5,
+            projection=projection,
+            timeout=1,
+        )
     assert not server.requests
 
 

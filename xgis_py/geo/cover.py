@@ -6,13 +6,12 @@ from functools import lru_cache
 
 import numpy as np
 
-from xgis_py.errors import LimitError
 from xgis_py.geo.camera import HORIZON, Camera, Piece
 from xgis_py.geo.curved_cover import Detail, curved_cover, magnification
 from xgis_py.geo.projections.globe import Globe
 from xgis_py.geo.survey import view_samples
 from xgis_py.geo.tile import TILE_SIZE, TileID
-from xgis_py.limits import VIEW_TILES
+from xgis_py.limits import check_tile_count
 
 Point = tuple[float, float]
 
@@ -70,11 +69,7 @@ def cover(
                 waiting += tile.children()
             else:
                 found.append(tile)
-                if len(found) > VIEW_TILES:
-                    raise LimitError(
-                        f"this view needs more than the limit of {VIEW_TILES:,} tiles of a source: "
-                        "check the picture's size, the source's tileSize, and very wide lines or circles"
-                    )
+                check_tile_count(len(found))
     return _in_order(found)
 
 

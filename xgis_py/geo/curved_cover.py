@@ -9,6 +9,7 @@ from xgis_py.geo.projections.globe import Globe
 from xgis_py.geo.projections.surface import Surface
 from xgis_py.geo.survey import Samples, sight_tiles, view_samples
 from xgis_py.geo.tile import TileID
+from xgis_py.limits import check_tile_count
 
 _CAP_ZOOM = 3
 """Tiles that are only needed for their part of a cap go no deeper: all of a row meet at the pole."""
@@ -43,6 +44,8 @@ def curved_cover(surface: Surface, detail: Detail, margin: float, tile_size: int
                 waiting += tile.children()
             elif seen:
                 found.append(tile)
+        # Of the children that wait, some are out of view.
+        check_tile_count(len(found) + len(waiting) // 2)
     return found
 
 

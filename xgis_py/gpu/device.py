@@ -93,10 +93,10 @@ class Gpu:
         )
 
 
-def gpu_failure(error: Exception) -> AdapterError:
+def gpu_failure(error: Exception, gpu: Gpu | None = None) -> AdapterError:
     """One of wgpu's errors, saying what to do."""
     cause = str(error).rpartition("Caused by:")[2].strip()
-    if "device is lost" in cause.lower():
+    if "device is lost" in cause.lower() or (gpu and gpu.is_lost):
         return AdapterError("the GPU device was lost: open a new Map")
     if isinstance(error, MemoryError) or "not enough memory" in cause.lower():
         return AdapterError("the GPU is out of memory: draw a smaller picture, or close other maps")

@@ -48,8 +48,8 @@ class Readback:
         size = stride * height
         try:
             buffer.map_sync("READ_NOSYNC", 0, size)
-        except (RuntimeError, *GPU_ERRORS) as error:
-            raise gpu_failure(error) from error
+        except (RuntimeError, AttributeError, *GPU_ERRORS) as error:  # a destroyed device lacks its poller
+            raise gpu_failure(error, self._gpu) from error
         yield np.frombuffer(buffer.read_mapped(0, size, copy=False), np.uint8).reshape(height, stride)
         buffer.unmap()
         self._free.append(buffer)

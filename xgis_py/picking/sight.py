@@ -15,6 +15,8 @@ from xgis_py.table.grid import Box
 _TILE_SIDES = ((1, 0, 0), (0, 1, 0), (-1, 0, EXTENT), (0, -1, EXTENT))
 _NUDGE = 1e-5
 """Screen pixels that keep a point off the edge between two tiles, where round numbers often put it."""
+_FAR = 1e7
+"""Pixels. A longer translation would leave a matrix no digits for anything else."""
 
 
 class Lens(NamedTuple):
@@ -103,5 +105,6 @@ class Sight:
 def translation(camera: Camera, offset: Point, anchor: str) -> Point:
     """A layer's `*-translate` in ground pixels."""
     angle = math.radians(camera.bearing) if anchor == "viewport" else 0.0
-    (x, y), cos, sin = offset, math.cos(angle), math.sin(angle)
+    x, y = (min(max(it, -_FAR), _FAR) for it in offset)
+    cos, sin = math.cos(angle), math.sin(angle)
     return x * cos - y * sin, x * sin + y * cos

@@ -34,12 +34,13 @@ class Gaps:
         return {name: tiles for name, tiles in absent.items() if tiles}
 
     def _absent(self, source: TiledSource, camera: Camera, is_alone: bool) -> tuple[TileID, ...]:
+        z, (x, y) = max(int(camera.zoom), 0), camera.world_center
+        if not source.absent and serves(source, TileID(z, int(x % 1 * 2**z), int(y * 2**z))):
+            return ()
         if isinstance(source, RasterSource):
             in_view = cover(camera, 0, source.tile_size)
         else:
             in_view = cover(camera, 0, tall=False)
-        if not source.absent and any(serves(source, tile) for tile in in_view):
-            return ()
         asked = {tile.ancestor(source.maxzoom).wrapped() for tile in in_view if serves(source, tile)}
         absent = source.absent.among(asked)
         # A sparse source is bound to miss some tiles of a pyramid.

@@ -10,7 +10,7 @@ import wgpu
 
 from xgis_py.api.events import Event
 from xgis_py.errors import XgisError
-from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.device import GPU_ERRORS, Gpu, gpu_failure
 from xgis_py.live import foreground
 from xgis_py.map import Map
 from xgis_py.tiles.background import Background
@@ -101,6 +101,8 @@ class View:
                 present(self._renderer, frame, stamps, texture, self._alpha)
             except XgisError as error:
                 errors.append(error)
+            except GPU_ERRORS as error:
+                errors.append(gpu_failure(error))
             if self.map.is_moving or self._renderer.is_animating:
                 self.redraw()
         self.frames += 1
