@@ -13,6 +13,7 @@
 // import shared/paint
 
 override DASHED: bool = false;
+override SQUARE_DASHES: bool = false;
 override GRADED: bool = false;
 override PATTERNED: bool = false;
 
@@ -72,7 +73,7 @@ fn vertex(in: LineVertex, draw: Draw) -> Varyings {
         out.picture = rect(DASHES, feature);
         period = number(DASH_PERIOD, feature) * whole_width;
     }
-    let round_dashes = flag(in, ROUND_CAPS) * slots[MAY_ROUND_DASHES].x;
+    let round_dashes = flag(in, ROUND_CAPS) * f32(!SQUARE_DASHES);
     out.travel = vec4f(in.travel.x * draw.place.z / frame.magnification, in.travel.y, period, round_dashes);
     out.position = banded(out.position);
     return out;

@@ -140,7 +140,7 @@ def test_skipping_lots_of_walls_changes_no_pixel(view, monkeypatch):
     style = town(crowd(600, 400), extrusion("a", color=["get", "color"], translate=[30, -20]))
     with open_map(style | {"light": {}}, **{"size": (256, 256), "zoom": 16} | view) as map_:
         picture, drawn = map_.render(), map_.last_frame.primitives
-        monkeypatch.setattr(meshes, "lots_in_view", lambda lots, *_: np.ones(len(lots), bool))
+        monkeypatch.setattr(meshes, "lots_in_view", lambda lots, *_: np.arange(len(lots)))
         assert (map_.render() == picture).all()
         assert drawn < map_.last_frame.primitives
 

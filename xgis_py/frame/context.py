@@ -13,6 +13,7 @@ from xgis_py.frame.render_pass import COLOR, DEPTH, OUTPUT
 from xgis_py.frame.scene import Color, SceneLayer
 from xgis_py.frame.timing import GpuTimings
 from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.direct import set_pipeline
 from xgis_py.gpu.pipeline import PipelineSpec, TargetLayout
 from xgis_py.gpu.target import RenderTarget
 
@@ -55,7 +56,7 @@ class Scope:
             if self._band != (band := self.layout.band if spec.banded else 1):
                 self._band, (width, height), before = band, self._size, (1 - band) / 2
                 self.encoder.set_viewport(width * before, height * before, width * band, height * band, 0, 1)
-            self.encoder.set_pipeline(self._gpu.pipeline(spec, self.layout))
+            set_pipeline(self.encoder, self._gpu.pipeline(spec, self.layout))
 
 
 @dataclass

@@ -9,8 +9,8 @@ import numpy as np
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import footprint_of_air, sides_of
-from xgis_py.kernel import subkernel
-from xgis_py.table.arrays import Bools, Doubles, Floats
+from xgis_py.kernel import kernel, subkernel
+from xgis_py.table.arrays import Doubles, Floats, Ints, Longs
 from xgis_py.table.geometry import EXTENT
 
 _GRID = 4
@@ -31,23 +31,45 @@ def lot_of_wall(x0: float, y0: float, x1: float, y1: float) -> int:
     return 1 + cell * _SECTORS + 4 * (east < 0) + 2 * (south < 0) + (abs(south) > abs(east))
 
 
-def lots_in_view(lots: Doubles, places: Floats, camera: Camera, margin: float) -> Bools:
-    """Which of `lots` may show, at any height, if moved by up to `margin` ground pixels.
+def lots_in_view(lots: Ints, tiles: Longs, places: Floats, camera: Camera, margin: float) -> Ints:
+    """The positions of those of `lots` that may show, at any height, if moved by up to `margin` pixels.
 
-    `places` starts with the corner of each one's tile and the size of a tile unit, in ground pixels.
+    Each lot has a row of `places`, by `tiles`: its tile's corner and a tile unit's size, in ground pixels.
     """
-    rows = lots.astype(np.intp)
-    centers = places[:, :2] + _CENTERS[rows] * places[:, 2:3]
-    radii = _RADII[rows] * places[:, 2:3] + margin
-    normals = _NORMALS[rows]
-    ahead = (normals * (camera.eye[:2] - centers)[:, None]).sum(2) + np.abs(normals).sum(2) * radii
-    sides = np.array(sides_of(footprint_of_air(camera)))
-    within = centers @ sides[:, :2].T - np.abs(sides[:, :2]).sum(1) * radii < sides[:, 2]
-    return np.asarray((ahead >= 0).any(1) & within.all(1))
+    seen, sides = np.empty(len(lots), np.int32), np.array(sides_of(footprint_of_air(camera)))
+    return seen[: _cull(lots, tiles, places, _SHAPES, sides, (*camera.eye[:2], float(margin)), seen)]
 
 
-def _shapes_of_lots() -> tuple[Doubles, Doubles, Doubles]:
-    """The centre and half the side of each lot's square, and the normals at both ends of its sector."""
+@kernel
+def _cull(
+    lots: Ints,
+    tiles: Longs,
+    places: Floats,
+    shapes: Doubles,
+    sides: Doubles,
+    eye: tuple[float, float, float],
+    seen: Ints,
+) -> int:
+    """Keep the lots that face the `eye` (x, y and the margin) and lie within all `sides`."""
+    count = 0
+    for row in range(len(lots)):
+        lot, tile = lots[row], tiles[row]
+        x = places[tile, 0] + shapes[lot, 0] * places[tile, 2]
+        y = places[tile, 1] + shapes[lot, 1] * places[tile, 2]
+        radius, shows = shapes[lot, 2] * places[tile, 2] + eye[2], False
+        for at in (3, 5):
+            a, b = shapes[lot, at], shapes[lot, at + 1]
+            shows |= a * (eye[0] - x) + b * (eye[1] - y) + (abs(a) + abs(b)) * radius >= 0
+        for side in range(len(sides)):
+            a, b = sides[side, 0], sides[side, 1]
+            shows &= a * x + b * y - (abs(a) + abs(b)) * radius < sides[side, 2]
+        seen[count] = row
+        count += shows
+    return count
+
+
+def _shapes_of_lots() -> Doubles:
+    """(LOTS, 7): the centre and half side of each one's square, and the normals that bound its sector."""
     whole = (EXTENT / 2, EXTENT / 2, EXTENT / 2 + 1)
     middles = [(step + 0.5) * _CELL for step in range(_GRID)]
     cells = [*((x, y, _CELL / 2 + _SPILL + 1) for y in middles for x in middles), whole]
@@ -58,7 +80,7 @@ def _shapes_of_lots() -> tuple[Doubles, Doubles, Doubles]:
         for steep in (False, True)
     ]
     squares = np.array([whole, *(cell for cell in cells for _ in sectors)])
-    return squares[:, :2], squares[:, 2:], np.array([((0, 0), (0, 0)), *sectors * len(cells)], np.float64)
+    return np.hstack([squares, np.reshape([((0, 0), (0, 0)), *sectors * len(cells)], (-1, 4))])
 
 
-_CENTERS, _RADII, _NORMALS = _shapes_of_lots()
+_SHAPES = _shapes_of_lots()

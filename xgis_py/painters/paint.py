@@ -97,6 +97,7 @@ class LayerPaint:
         ]
         self._varying = [entry for entry in self._entries if entry.property.per_feature]
         self._zooming = [entry for entry in self._entries if entry.property.uses_zoom]
+        self._gliding = [entry for entry in self._zooming if not entry.slot.whole_zoom]
         self._changing = [entry for entry in self._entries if entry.property.changes_with_time]
         hiding = (it.property for it in self._entries if it.slot.hides and not it.property.per_feature)
         self._hiding = [it for it in hiding if it.uses_zoom or it.changes_with_time or it.at(0) == 0]
@@ -116,12 +117,15 @@ class LayerPaint:
     def block(self, zoom: float) -> Floats:
         """(16, 4) values. The array is reused: copy what must be kept."""
         version = self._pictures.version
-        if (zoom, version) != (self._zoom, self._version):
-            for entry in self._zooming if version == self._version else self._entries:
-                self._write(entry, zoom)
-            self._zoom, self._version = zoom, version
-        for entry in self._changing:
+        if version != self._version:
+            stale = self._entries
+        elif zoom != self._zoom:
+            stale = self._gliding if zoom // 1 == self._zoom // 1 else self._zooming
+        else:
+            stale = []
+        for entry in stale + self._changing:
             self._write(entry, zoom)
+        self._zoom, self._version = zoom, version
         return self._block
 
     def cells_key(self) -> Hashable:
@@ -141,10 +145,10 @@ class LayerPaint:
 
     def _write(self, entry: _Entry, zoom: float) -> None:
         position, slot, paint = entry
-        whole = math.floor(zoom)
-        zoom = whole if slot.whole_zoom else zoom
+        zoom = math.floor(zoom) if slot.whole_zoom else zoom
         value: Any
         if paint.per_feature:
+            whole = math.floor(zoom)
             value = paint.blend(zoom, whole, whole + 1), paint.blend(whole + 1, whole, whole + 1)
         else:
             value = paint.at(zoom, self._pictures.images)

@@ -21,8 +21,11 @@ class Reach(NamedTuple):
     margin: float
     rises: bool
 
+    def cover(self, camera: Camera) -> tuple[TileID, ...]:
+        return cover(camera, self.margin, tall=self.rises)
+
     def tiles(self, camera: Camera) -> list[TileID]:
-        return [tile for tile in cover(camera, self.margin, tall=self.rises) if serves(self.source, tile)]
+        return [tile for tile in self.cover(camera) if serves(self.source, tile)]
 
 
 class Sheet(NamedTuple):

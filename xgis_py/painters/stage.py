@@ -13,7 +13,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import wgpu
 from numpy.typing import NDArray
-from wgpu.backends.wgpu_native.extras import multi_draw_indexed_indirect
 
 from xgis_py.frame.context import Scope
 from xgis_py.frame.scene import Technique
@@ -23,6 +22,7 @@ from xgis_py.geo.tile import TileID
 from xgis_py.gpu.arena import Arena
 from xgis_py.gpu.atlas import Atlas
 from xgis_py.gpu.device import Gpu
+from xgis_py.gpu.direct import bind_at, multi_draw
 from xgis_py.gpu.pipeline import Binding, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
 from xgis_py.painters.curving import curve_values, curved
@@ -180,12 +180,10 @@ class Stage:
             if hairlines and scope.layout.overdraw:
                 continue  # they only smooth an edge, and would count its pixels twice
             scope.use(spec)
-            encoder.set_bind_group(1, self._paint, (block,))
+            bind_at(encoder, 1, self._paint, block)
             if textures:
                 encoder.set_bind_group(2, textures)
-            multi_draw_indexed_indirect(
-                encoder, self._tables, offset=self._commands_at + first * _COMMAND_BYTES, count=count
-            )
+            multi_draw(encoder, self._tables, self._commands_at + first * _COMMAND_BYTES, count)
             indices = self._indices_before[first + count] - self._indices_before[first]
             self.primitives += indices // (2 if hairlines else 3)
             self.draws += count
@@ -195,7 +193,7 @@ class Stage:
         """Draw one triangle over the whole target, for a shader that imports shared/screen."""
         self._bind(scope)
         scope.use(spec)
-        scope.encoder.set_bind_group(1, self._paint, (block,))
+        bind_at(scope.encoder, 1, self._paint, block)
         scope.encoder.set_bind_group(2, textures)
         scope.encoder.draw(3)
         self.draw_calls += 1

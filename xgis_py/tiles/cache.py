@@ -31,6 +31,11 @@ class Cache(Generic[Key, Value]):
         self._making: dict[Key, threading.Lock] = {}
         self._lock = threading.Lock()
 
+    @property
+    def was_used(self) -> bool:
+        """Whether anything has been asked for since the last trim."""
+        return bool(self._touched)
+
     def get(self, key: Key) -> Value | None:
         with self._lock:
             value = self._values.get(key)

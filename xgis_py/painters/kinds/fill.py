@@ -1,6 +1,7 @@
 """Fill layers."""
 
 import dataclasses
+import functools
 from collections.abc import Sequence
 
 from xgis_py.geometry.bend import Bender, bend_fill
@@ -46,8 +47,11 @@ class Fill(MeshLayer):
         return self.extent("fill-translate", zoom)
 
     def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
+        return self._pipelines if self.layer.paint["fill-antialias"].at(zoom) else self._pipelines[:1]
+
+    @functools.cached_property
+    def _pipelines(self) -> tuple[PipelineSpec, PipelineSpec]:
         paint, varying = self.layer.paint, self.paint.mask
         patterned, outlined = paint["fill-pattern"].is_set, paint["fill-outline-color"].is_set
         hairline = variant(_HAIRLINE, PATTERNED=patterned and not outlined, VARYING=varying)
-        wanted = paint["fill-antialias"].at(zoom)
-        return variant(FILL, PATTERNED=patterned, VARYING=varying), hairline if wanted else None
+        return variant(FILL, PATTERNED=patterned, VARYING=varying), hairline

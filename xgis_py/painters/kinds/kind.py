@@ -46,6 +46,9 @@ class MeshLayer(ABC):
         self._bend = Bend(bender, fineness) if fineness and (bender := self.bends_by()) else None
         self._recipes: dict[int, Recipe] = {}
         self._margins: dict[int, int] = {}
+        self._may_hide: dict[int, bool] = {}
+        self._zooming = [it for it in layer.paint.values() if it.uses_zoom]
+        self._is_changing = any(it.changes_with_time for it in layer.paint.values())
 
     @classmethod
     def seen_by(cls, camera: Camera) -> type["MeshLayer"]:
@@ -70,6 +73,13 @@ class MeshLayer(ABC):
 
     def hidden(self, zoom: float) -> bool:
         return self.paint.hidden(zoom) or self._opacity(zoom) <= 0
+
+    def may_hide(self, zoom: int) -> bool:
+        """Whether it is `hidden` anywhere from this zoom to the next. No curve dips to 0 between stops."""
+        if zoom not in self._may_hide:
+            stops = (stop for it in self._zooming for stop in it.zoom_stops if zoom < stop < zoom + 1)
+            self._may_hide[zoom] = self._is_changing or any(map(self.hidden, {zoom, zoom + 1, *stops}))
+        return self._may_hide[zoom]
 
     def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
         return self.paint.block(zoom)

@@ -1,5 +1,6 @@
 """Line layers."""
 
+import functools
 from collections.abc import Mapping, Sequence
 
 from xgis_py.geometry import line
@@ -15,7 +16,6 @@ from xgis_py.tiles.layout import Recipe
 
 _SLOTS = (
     Slot("GRADIENT"),
-    Slot("MAY_ROUND_DASHES"),
     Slot("COLOR", "line-color", Form.COLOR),
     Slot("OPACITY", "line-opacity", hides=True),
     Slot("WIDTH", "line-width", hides=True),
@@ -54,18 +54,28 @@ class Line(MeshLayer):
         return (2 * width + gap if gap else width) + 2 * offset + shift
 
     def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
-        patterned, dashed, graded = self._textures()
-        return (variant(_LINE, PATTERNED=patterned, DASHED=dashed, GRADED=graded, VARYING=self.paint.mask),)
+        return self._pipelines
 
     def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
         block = self.paint.block(zoom)
         if (gradient := self.layer.paint["line-gradient"]).is_set:
             block[0] = self.pictures.gradient(gradient)
-        # In MapLibre, caps that vary by feature round the dashes only if those vary too.
-        block[1] = (
-            self.layer.paint["line-dasharray"].per_feature or not self.layer.layout["line-cap"].per_feature
-        )
         return block
+
+    @functools.cached_property
+    def _pipelines(self) -> tuple[PipelineSpec]:
+        patterned, dashed, graded = self._textures()
+        # In MapLibre, caps that vary by feature round the dashes only if those vary too.
+        square = (
+            self.layer.layout["line-cap"].per_feature and not self.layer.paint["line-dasharray"].per_feature
+        )
+        looks = {
+            "PATTERNED": patterned,
+            "DASHED": dashed,
+            "GRADED": graded,
+            "SQUARE_DASHES": dashed and square,
+        }
+        return (variant(_LINE, **looks, VARYING=self.paint.mask),)
 
     def _textures(self) -> tuple[bool, bool, bool]:
         """Whether it has a pattern, dashes and a gradient. A pattern overrules the other two."""
