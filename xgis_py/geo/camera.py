@@ -225,7 +225,10 @@ class Camera:
 
     @cached_property
     def screen_to_ground(self) -> Doubles:
-        return np.asarray(np.linalg.pinv(self.ground_to_screen, rcond=0), np.float64)
+        try:
+            return np.asarray(np.linalg.inv(self.ground_to_screen), np.float64)
+        except np.linalg.LinAlgError:  # the ground is seen exactly edge on
+            return np.zeros((3, 3))
 
 
 _TALLEST = 12_000

@@ -42,30 +42,18 @@ def cover(
     corners = footprint_of_air(camera) if tall else footprint(camera)
     if not corners:
         return ()
-    steep = _is_steep(camera)
-    change = _level_of_detail(camera) if steep else None
-    (center_x, center_y), world = camera.world_center, camera.world_size
-    touches = _overlap_test(corners, margin - _SLIVER)
-
-    # Descend from the level at which the footprint spans at most a few tiles.
-    xs, ys = zip(*corners, strict=True)
-    span = max(max(xs) - min(xs), max(ys) - min(ys)) + 2 * margin
-    top = 0 if steep else max(0, min(int(zoom), _DEEPEST, int(math.log2(world / max(span, 1)))))
-
-    def numbers(values: tuple[float, ...], center: float) -> range:
-        low, high = ((center + v / world) * 2**top for v in (min(values) - margin, max(values) + margin))
-        return range(math.floor(low), math.floor(high) + 1)
-
-    waiting = [
-        TileID(top, x, y) for y in numbers(ys, center_y) if 0 <= y < 2**top for x in numbers(xs, center_x)
-    ]
-    found = []
+    # A square overlaps the footprint where `a * west + b * north + near * size < far` for every side.
+    sides = [(a, b, min(a, 0) + min(b, 0), far + margin - _SLIVER) for a, b, far in sides_of(corners)]
+    if not _is_steep(camera):
+        return tuple(_overlapping(camera, sides, max(0, min(math.floor(zoom), _DEEPEST))))
+    change, (center_x, center_y), world = _level_of_detail(camera), camera.world_center, camera.world_size
+    waiting, found = _overlapping(camera, sides, 0), []
     while waiting:
         tile = waiting.pop()
         size = world / 2**tile.z
         west, north = tile.x * size - center_x * world, tile.y * size - center_y * world
-        if touches(west, north, size):
-            if tile.z + 1 <= min(zoom + (change(west, north, size) if change else 0), _DEEPEST):
+        if all(a * west + b * north + near * size < far for a, b, near, far in sides):
+            if tile.z + 1 <= min(zoom + change(west, north, size), _DEEPEST):
                 waiting += tile.children()
             else:
                 found.append(tile)
@@ -106,6 +94,7 @@ def clipped(corners: tuple[Point, ...], sides: Iterable[Sequence[float]]) -> tup
     return corners
 
 
+@lru_cache(8)
 def footprint_of_air(camera: Camera) -> tuple[Point, ...]:
     """The footprint, stretched back to beneath the eye: whatever stands there may rise into view."""
     corners, (x, y, _) = footprint(camera), camera.eye
@@ -131,7 +120,7 @@ def sides_of(corners: tuple[Point, ...]) -> list[tuple[float, float, float]]:
     for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
         if length := math.hypot(x1 - x0, y1 - y0):
             normals.append(((y1 - y0) / length, (x0 - x1) / length))
-    return [(a, b, max((a * x + b * y for x, y in corners), default=-math.inf)) for a, b in normals]
+    return [(a, b, max([a * x + b * y for x, y in corners], default=-math.inf)) for a, b in normals]
 
 
 def world_fills_view(camera: Camera) -> bool:
@@ -140,13 +129,13 @@ def world_fills_view(camera: Camera) -> bool:
     if camera.surface:  # every outline is convex
         corners = (0, 0), (width, 0), (width, height), (0, height)
         return not np.isnan(camera.surface.under(corners, camera.depth_range[1])).any()
-    x, y, w = camera.screen_to_ground @ [[0, width, width, 0], [0, 0, height, height], [1, 1, 1, 1]]
-    if (w <= 0).any():
-        return False
-    depth = camera.ground_to_clip[2:, (0, 1, 3)] @ [x, y, w]
-    south = y / w + camera.world_center[1] * camera.world_size
-    inside = (south > -_SLIVER) & (south < camera.world_size + _SLIVER) & (depth[0] <= depth[1])
-    return bool(inside.all())
+    ground = camera.screen_to_ground @ [[0, width, width, 0], [0, 0, height, height], [1, 1, 1, 1]]
+    rows = *ground[1:].tolist(), *(camera.ground_to_clip[2:, (0, 1, 3)] @ ground).tolist()
+    north = camera.world_center[1] * camera.world_size
+    return all(
+        w > 0 and -_SLIVER < y / w + north < camera.world_size + _SLIVER and depth <= far
+        for y, w, depth, far in zip(*rows, strict=True)
+    )
 
 
 def _in_order(tiles: Iterable[TileID]) -> tuple[TileID, ...]:
@@ -180,12 +169,26 @@ def _widened(camera: Camera, margin: float) -> Camera:
     return camera.cut(Piece(left - more, top - more, width + 2 * more, height + 2 * more))
 
 
-def _overlap_test(corners: tuple[Point, ...], margin: float) -> Callable[[float, float, float], bool]:
-    """A test of whether a square, grown by `margin`, overlaps the convex polygon `corners`."""
-    sides = [(a, b, min(a, 0) + min(b, 0), far + margin) for a, b, far in sides_of(corners)]
-    return lambda west, north, size: all(
-        a * west + b * north + near * size < far for a, b, near, far in sides
-    )
+def _overlapping(camera: Camera, sides: Sequence[tuple[float, ...]], z: int) -> list[TileID]:
+    """The tiles of one zoom that pass every side, row by row. The first four sides are those of a box."""
+    size, (left, top) = camera.world_size / 2**z, (center * 2**z for center in camera.world_center)
+    first, last = max(math.floor(top - sides[3][3] / size), 0), min(math.ceil(top + sides[2][3] / size), 2**z)
+    found: list[TileID] = []
+    for y in range(first, last):
+        low, high = -math.inf, math.inf
+        for a, b, near, far in sides:
+            room = far / size - b * (y - top) - near
+            if a > 0:
+                high = min(high, room / a)
+            elif a < 0:
+                low = max(low, room / a)
+            elif room <= 0:
+                high = -math.inf
+        if low < high:
+            columns = range(math.floor(left + low) + 1, math.ceil(left + high))
+            check_tile_count(len(found) + len(columns))
+            found += [TileID(z, x, y) for x in columns]
+    return found
 
 
 def _level_of_detail(camera: Camera) -> Callable[[float, float, float], float]:

@@ -47,7 +47,7 @@ def in_style_order(layers: Sequence[Layer], drawn: Mapping[str, Drawable], zoom:
                 ordered.append(Drawable(between, it.stage, ()))
             ordered.append(it)
             between = None
-        elif home_of(layer, zoom) != "oit":
+        elif ordered and ordered[-1].home == "oit" and home_of(layer, zoom) != "oit":
             between = layer.id
     return ordered
 
