@@ -47,6 +47,7 @@ SYMBOL = record(
     y="f8",
     identity="i8",  # a hash of its anchor and feature. With its layer, it names it from frame to frame
     sort_key="f8",
+    turn="i8",  # its rank among the symbols of its frame: the tile that its lines are cut to
     text=PART,
     icon=PART,
     rule="i4",
@@ -63,6 +64,8 @@ SYMBOL = record(
     first_point="i4",  # its line, and the first of the line's points after the anchor
     next_point="i4",
     end_point="i4",
+    magnified="i4",  # the zoom levels by which its tile lies below its frame
+    carried="?",  # whether its icon moves with its text, and so is not drawn without one
 )
 
 PART_RULE = record(

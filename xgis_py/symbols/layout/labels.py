@@ -44,6 +44,7 @@ class Labeller:
         self.placement: str = layer.layout["symbol-placement"].at(zoom)
         self.wording = Wording(layer, zoom, bool(self.rule["text"]["follows"]), stock)
         self._varies = any(layer.layout[f"text-variable-anchor{end}"].is_set for end in ("", "-offset"))
+        self._stretches = bool(self.rule["fits_width"] or self.rule["fits_height"])
         self._template = np.zeros(1, SYMBOL)
         self._template["rule"] = number * ZOOMS + zoom
         self._template["block"] = self._template["column"] = NONE
@@ -64,6 +65,8 @@ class Labeller:
             column = reading.property.evaluate(context.at_zoom(reading.zoom))
             _write(labels, reading, _converted(column, reading.convert).T)
         self.wording.write(labels, context, texts)
+        if self._varies and self._stretches and (labels["block"] != NONE).any():
+            labels["carried"] = True
         radial = self.layer.layout["text-radial-offset"]
         if radial.is_set and not self._varies:
             _push_out(labels["text"], radial.evaluate(context).dense(context.count))
@@ -77,8 +80,7 @@ class Labeller:
             for field, at in zip(("low", "high", "layout"), zooms, strict=True):
                 yield _Reading(part, (field,), size, at, _size)
             yield _Reading(part, ("angle",), layout[f"{part}-rotate"], zoom, np.radians)
-        stretches = bool(self.rule["fits_width"] or self.rule["fits_height"])
-        find_icon = functools.partial(self._stock.icon, stretches=stretches)
+        find_icon = functools.partial(self._stock.icon, stretches=self._stretches)
         yield _Reading(None, ("image",), layout["icon-image"], zoom, find_icon)
         yield _Reading("icon", ("across", "down"), layout["icon-anchor"], zoom, _alignment)
         yield _Reading("icon", ("dx", "dy"), layout["icon-offset"], zoom)

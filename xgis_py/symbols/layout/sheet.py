@@ -69,15 +69,18 @@ class Sheet:
         inside = _inside(spots, tile)
         anchors = np.zeros(len(inside), ANCHOR)
         anchors["label"], (anchors["x"], anchors["y"]) = self._owners[inside], spots[inside].T
-        found, points = [anchors], np.empty((0, 2))
+        found, turns, points = [anchors], [inside], np.empty((0, 2))
         for placement in self._lines:
             make_way()
             anchors, own_points = self._along(placement, frame, tile.z, len(points))
-            found.append(anchors.take(_inside(np.stack([anchors["x"], anchors["y"]], 1), tile)))
+            turns.append(_inside(np.stack([anchors["x"], anchors["y"]], 1), tile))
+            found.append(anchors.take(turns[-1]))
             points = np.concatenate([points, own_points])
         anchors = join(found, ANCHOR)
-        anchors = anchors.take(anchors["label"].argsort(kind="stable"))
+        turn = anchors["label"].astype(np.int64) << 32 | np.concatenate(turns)
+        anchors = anchors.take(order := turn.argsort(kind="stable"))
         records = self._labels.take(anchors["label"])
+        records["turn"], records["magnified"] = turn[order], tile.z - frame.z
         for field in ("x", "y", "first_point", "next_point", "end_point"):
             records[field] = anchors[field]
         x, y = ((anchors[axis] * 2.0**48).astype(np.int64) for axis in "xy")

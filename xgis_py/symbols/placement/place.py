@@ -120,7 +120,8 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
         icon_always = symbol["image"] != NONE and icon_rule["overlap"] == ALWAYS
         text_always, icon_always = combine(symbol, rule, text_always, icon_always)
         verdict["text"] = has_text or (text_always and not varies)
-        verdict["icon"] = (has_icon or icon_always) and (has_text or not (varies and fitted))
+        carried = symbol["carried"] and not text_rule["follows"]
+        verdict["icon"] = (has_icon or icon_always) and (has_text or not carried)
 
         for i in range(count + (symbol["image"] == NONE), end):
             shape, is_text = shapes[i], i >= first

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 Resource = TypeVar("Resource")
 
 _PARALLEL_DOWNLOADS = 6
-_USUAL_ASCENT = 26.0
+_USUAL_ASCENT = 27.0
+"""Where MapLibre sets the baseline of glyphs that a browser draws."""
 _INDEX_BYTES = 17 << 10
 
 
