@@ -20,7 +20,7 @@ class Styling(Viewing):
     @property
     @guarded
     def style(self) -> dict[str, Any]:
-        """A copy of the style, with every edit in it."""
+        """A copy of the style, with its edits. Images, and feature and global state, are not part of it."""
         return self._content.style.to_json()
 
     @property
