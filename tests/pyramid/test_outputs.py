@@ -104,6 +104,8 @@ def test_the_command_counts_first_and_can_be_quiet(style, tmp_path, read_tiles):
     assert read_tiles(tmp_path / "out").keys() == {(0, 0, 0), (1, 1, 0), (2, 2, 1)}
     result = CliRunner().invoke(main, [*arguments, "--quiet"])
     assert (result.exit_code, result.output) == (0, "")
+    result = CliRunner().invoke(main, ["tiles", str(style), str(tmp_path / "top"), "--zoom=0"])
+    assert result.stderr.startswith("1 tile at zoom 0\n")
 
 
 @pytest.mark.parametrize(

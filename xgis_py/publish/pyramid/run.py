@@ -151,7 +151,8 @@ def _progress(region: Region, missing: int) -> Iterator[Callable[[], object]]:
 
     done = region.count - missing
     left = f"; {done:,} are already there" if done else ""
-    print(f"{region.count:,} tiles at zoom {region.zooms[0]} to {region.zooms[-1]}{left}", file=sys.stderr)
+    zooms = " to ".join(dict.fromkeys(map(str, (region.zooms[0], region.zooms[-1]))))
+    print(f"{region.count:,} tile{'s' * (region.count != 1)} at zoom {zooms}{left}", file=sys.stderr)
     pause = 0.2 if sys.stderr.isatty() else 10  # A log keeps every line.
     with tqdm(total=region.count, initial=done, unit=" tiles", mininterval=pause, smoothing=0.02) as bar:
         yield bar.update
