@@ -136,6 +136,13 @@ def test_a_font_file_shapes_devanagari_even_if_a_range_has_it(shaper, write_font
     assert len(ksha) == 1
 
 
+def test_letter_spacing_keeps_a_conjunct_whole(shaper, write_font):
+    write_font("Seven", word := "हिन्दी", 7)
+    options = (TextOptions(font=("Seven",), letter_spacing=ems) for ems in (0, 1))
+    tight, loose = (shaper.shape([word], it).glyphs["x"] for it in options)
+    assert sorted(set((loose - tight).round().tolist())) == [0, 24]
+
+
 def test_letter_spacing_keeps_a_cluster_whole(make_shaper):
     shaper = make_shaper([THAI])
     tight, loose = (shaper.shape(["ที่นี่"], TEN._replace(letter_spacing=ems)).glyphs["x"] for ems in (0, 1))

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 
 IMAGE_CHARACTER = "\ue000"  # stands for an image in the text; it runs left to right
 _JOINERS = "\u200c\u200d"
+_LINKERS = tuple(virama + end for virama in "\u094d\u09cd\u0acd\u0b4d\u0c4d\u0d4d" for end in ("", "\u200d"))
+"""The viramas that make one syllable of the consonants on either side, as in Unicode's grapheme clusters."""
 _ITEM = struct.Struct("=iiffffffii")  # shapes.ITEM
 
 
@@ -120,11 +122,14 @@ def _shape(
     """Id, traits, advance and offsets of a run's glyphs, in logical order."""
     font, backwards = run.font, run.level % 2 == 1
     assert font is not None
-    shaped = []
+    shaped: list[tuple[int, int, float, float, float]] = []
     glyphs = font.shape(text, places.start, places.stop, backwards)
     for first, group in itertools.groupby(glyphs, lambda glyph: glyph.cluster):
         cluster = list(group)
         traits = traits_of(text[first])
+        # HarfBuzz gives the half form in a conjunct a cluster of its own.
+        if shaped and traits & COMPLEX and text.endswith(_LINKERS, 0, first):
+            shaped[-1] = shaped[-1][0], shaped[-1][1] | CLINGS, *shaped[-1][2:]
         # A cluster is never broken, spaced out, or stood upright piece by piece.
         whole = SIDEWAYS if len(cluster) > 1 or traits & COMPLEX else 0
         for n, glyph in enumerate(cluster):
