@@ -9,7 +9,7 @@ import pytest
 from tests.drawing import feature, open_map, style
 from tests.makers import field
 from tests.robustness.scenes import SCENES, open_scene, resident_bytes
-from xgis_py.painters.labels import painter
+from xgis_py.painters.labels import planner
 from xgis_py.recent import Recent
 
 
@@ -44,7 +44,7 @@ def test_a_map_that_is_dropped_frees_its_threads_and_memory(tmp_path):
 
 
 def test_glyph_ranges_are_let_go(server, monkeypatch):
-    monkeypatch.setattr(painter, "_FONT_BYTES", 300_000)
+    monkeypatch.setattr(planner, "_FONT_BYTES", 300_000)
     glyph = field(1, 65) + field(2, b"\xff" * 256) + field(3, 10) + field(4, 10) + field(7, 12)
     server.routes |= {f"/{n}/0-255": field(1, field(3, glyph)) + field(9, bytes(50_000)) for n in range(20)}
     label = {"id": "a", "type": "symbol", "source": "data", "layout": {"text-field": "A"}}
@@ -53,7 +53,7 @@ def test_glyph_ranges_are_let_go(server, monkeypatch):
         for number in range(20):
             map_.set_layout_property("a", "text-font", [str(number)])
             assert map_.render().any()
-            shaper = map_._renderer.labels._shaper
+            shaper = map_._renderer.labels._planner._shaper
             assert shaper is None or 50_000 < shaper[1].nbytes <= 300_000
 
 

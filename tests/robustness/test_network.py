@@ -1,5 +1,7 @@
 """Deadlines, headers and tokens, through the library, the commands and the server."""
 
+import asyncio
+import contextlib
 import json
 import logging
 import threading
@@ -7,6 +9,7 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 
+import httpx2
 import pytest
 from click.testing import CliRunner
 
@@ -14,7 +17,9 @@ from tests.drawing import draw, open_map
 from tests.robustness.served import QUARTERS, SEA, served
 from xgis_py import IncompleteError, SourceError, XgisError, XgisWarning, render_pyramid
 from xgis_py.cli import main
+from xgis_py.publish.server.app import TileServer
 from xgis_py.publish.server.catalog import name_styles
+from xgis_py.publish.server.settings import Settings
 from xgis_py.sources.patience import Patience
 from xgis_py.sources.urls import redact
 
@@ -127,6 +132,29 @@ def test_what_a_message_shows_of_a_url(url, shown):
 def test_a_served_styles_id_is_never_a_token():
     assert list(name_styles(["https://host/maps/bright-v2/style.json?key=1"])) == ["bright-v2"]
     assert list(name_styles(["https://host/Xy7Qp2Lm9/style.json"])) == ["style"]
+
+
+def test_the_server_passes_headers_on_and_tells_its_clients_no_token(server, caplog):
+    server.routes |= {f"/{TOKEN}{it}": guarded(SEA) for it in ("/0/0/0", *QUARTERS)}
+    server.routes |= {f"/{TOKEN}/2/0/0": (403, {}, b"")}
+    document = served(f"{server.url}/{TOKEN}/{{z}}/{{x}}/{{y}}?key={TOKEN}")
+    app = TileServer({"a": document}, Settings(headers={"s": {"X-Key": TOKEN}}))
+    paths = (
+        "/styles/a/512/1/0/0.png",
+        "/styles/a/512/2/0/0.png",
+        "/styles/a.json",
+        "/styles/a/style.json",
+        "/",
+    )
+
+    async def ask():
+        async with httpx2.AsyncClient(transport=httpx2.ASGITransport(app), base_url=server.url) as client:
+            return [await client.get(path) for path in paths]
+
+    with contextlib.closing(app):
+        answers = asyncio.run(ask())
+    assert answers[0].status_code == 200 and answers[1].status_code >= 500 and "403" in caplog.text
+    assert TOKEN not in repr([(it.content, it.headers.raw) for it in answers]) + caplog.text
 
 
 @pytest.mark.parametrize("out", ["folder", "out.mbtiles", "out.pmtiles"])
