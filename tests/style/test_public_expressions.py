@@ -13,7 +13,7 @@ from xgis_py.style.expression.call import ExpressionError
 from xgis_py.style.expression.parser import Parser
 from xgis_py.style.expression.types import field_type
 from xgis_py.style.expression.values import Image
-from xgis_py.style.formatted import Formatted
+from xgis_py.style.formatted import Formatted, Section
 from xgis_py.style.spec import Field
 
 FAILED = object()
@@ -78,6 +78,8 @@ def as_section(given):
 def agrees(found, expected):
     if isinstance(expected, dict) and "error" in expected:
         return found is FAILED
+    if isinstance(found, str) and isinstance(expected, dict) and "sections" in expected:
+        found = Formatted((Section(found),))
     if isinstance(found, Formatted):
         return agrees(found.sections, list(map(as_section, expected["sections"])))
     if isinstance(found, Color | Image):

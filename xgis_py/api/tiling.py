@@ -10,7 +10,7 @@ from xgis_py.api.base import guarded
 from xgis_py.api.output import Output
 from xgis_py.errors import LimitError, SourceError, XgisError
 from xgis_py.export.cutter import Cutter, Tiles
-from xgis_py.export.images import image_format
+from xgis_py.export.images import encode_square, image_format
 from xgis_py.geo.blocks import Block, block_levels, block_of, into_blocks
 from xgis_py.geo.framing import over_tile, tile_pixels
 from xgis_py.geo.tile import TileID
@@ -26,8 +26,9 @@ _BLOCKS_IN_FLIGHT = 2
 class Tiling(Output):
     def render_tile(self, z: int, x: int, y: int, size: int = 512, format: str = "png") -> bytes:
         """One XYZ tile, `size` logical pixels wide, as a file's bytes. The camera is left alone."""
-        ((_, data),) = self.render_tiles([(z, x, y)], size, format)
-        return data
+        format = image_format(format)
+        with self._draw_block(block_of([_tile_id((z, x, y))]), size) as rows:
+            return encode_square(rows, 0, format)
 
     def render_tiles(
         self, tiles: Iterable[Sequence[int]], size: int = 512, format: str = "png"

@@ -14,6 +14,7 @@ widths. That covers every cap and join with no extra triangles, except the small
 A corner flagged round makes the shader cut away what lies beyond the end point and outside its circle.
 """
 
+import functools
 import math
 from typing import Any, NamedTuple
 
@@ -74,19 +75,36 @@ class _End(NamedTuple):
     wedge: bool
 
 
+class _Edge(NamedTuple):
+    """One end of a quad: its share of the way along a segment, and the quad's direction and length."""
+
+    segment: int
+    share: float
+    dx: float
+    dy: float
+    length: float
+    far_end: bool
+
+
 def line_mesh(geometry: Geometry, features: Ints, textured: bool, *layout: Column) -> Mesh:
     """`layout` is the join, cap, miter limit and round limit. A `textured` line has dashes or the like."""
-    join, cap, *limits = layout
-    columns = (_numbered(join, _JOINS), _numbered(cap, _CAPS), *limits)
-    options = np.empty((len(features), 4))
-    for index, column in enumerate(columns):
-        options[:, index] = column.values if column.codes is None else column.values[column.codes]
+    options = _options(*layout) if any(len(it.values) > 1 for it in layout) else _shared_options(*layout)
     points = count_points(geometry, features)
     # Memory that is never touched costs nothing, so allow for the worst.
     path = np.empty((points + 1, 4))
     vertices = np.empty(4 * points * (6 if textured else 2), LINE_VERTEX)
     used = _stroke_lines(geometry, features, options, textured, path, vertices)
     return Mesh(vertices[:used], (quad_indices(used // 4),))
+
+
+def _options(join: Column, cap: Column, *limits: Column) -> Doubles:
+    """A row of the four for each feature, or one row for all."""
+    columns = (_numbered(join, _JOINS), _numbered(cap, _CAPS), *limits)
+    rows = (it.values if it.codes is None or len(it.values) == 1 else it.values[it.codes] for it in columns)
+    return np.stack(np.broadcast_arrays(*rows), 1, dtype=np.float64)
+
+
+_shared_options = functools.lru_cache(256)(_options)
 
 
 def _numbered(names: Column, numbers: dict[str, int]) -> Column:
@@ -116,12 +134,9 @@ def _stroke_lines(
             closed &= geometry.kinds[feature] == POLYGON
             if count < 2:
                 continue
-            join, cap, miter_limit, round_limit = (
-                options[row, 0],
-                options[row, 1],
-                options[row, 2],
-                options[row, 3],
-            )
+            own = min(row, len(options) - 1)
+            join, cap = options[own, 0], options[own, 1]
+            miter_limit, round_limit = options[own, 2], options[own, 3]
             before, total = geometry.along[part, 0], geometry.along[part, 1]
             # Rounding the points has changed the length a little. The line's end must still be at 1.
             if abs(total - before - path[count - 1, 2]) < last - first:
@@ -163,7 +178,7 @@ def _stroke_path(path: Doubles, count: int, stroke: _Stroke, textured: bool, ver
         start, cosine = _join(px, py, dx, dy, stroke), px * dx + py * dy
     for segment in range(count - 1):
         end, nx, ny, next_length, next_cosine = cap, dx, dy, length, 1.0
-        following = (segment + 1) % (count - 1)
+        following = segment + 1 if segment < count - 2 else 0
         if segment < count - 2 or stroke.closed:
             nx, ny, next_length = _direction(path, following)
             end, next_cosine = _join(dx, dy, nx, ny, stroke), dx * nx + dy * ny
@@ -172,16 +187,13 @@ def _stroke_path(path: Doubles, count: int, stroke: _Stroke, textured: bool, ver
         for piece in range(5 if textured else 1):
             near, far, ends = _piece(piece, start, end, cuts) if textured else (0.0, 1.0, (start, end))
             if near < far or ends[0].rounded or ends[1].rounded:
-                for corner in range(4):
-                    place = (near, far, dx, dy, length)
-                    _write(vertices[used + corner], path, segment, place, ends, corner, stroke)
-                used += 4
+                for ahead in range(2):
+                    edge = _Edge(segment, far if ahead else near, dx, dy, length * (far - near), ahead == 1)
+                    _write(vertices, used, path, edge, ends, stroke)
+                    used += 2
         if end.wedge:
-            for corner in range(4):
-                ahead = corner >= FAR_END
-                place = (0.0, 0.0, nx, ny, 0.0) if ahead else (1.0, 1.0, dx, dy, 0.0)
-                own = following if ahead else segment
-                _write(vertices[used + corner], path, own, place, (end, end), corner ^ FAR_END, stroke)
+            _write(vertices, used, path, _Edge(segment, 1.0, dx, dy, 0.0, True), (end, end), stroke)
+            _write(vertices, used + 2, path, _Edge(following, 0.0, nx, ny, 0.0, False), (end, end), stroke)
             used += 4
         start, cosine, dx, dy, length = end, next_cosine, nx, ny, next_length
     return used
@@ -236,23 +248,29 @@ def _join(dx: float, dy: float, next_dx: float, next_dy: float, stroke: _Stroke)
 
 
 @subkernel
-def _write(
-    vertex: Any, path: Doubles, segment: int, place: Any, ends: Any, corner: int, stroke: _Stroke
-) -> None:
-    """One corner of a quad. `place` is its shares of `segment`, then that segment's direction and length."""
-    near, far, dx, dy, length = place
-    end, share, outward = (ends[1], far, 1.0) if corner & FAR_END else (ends[0], near, -1.0)
-    side, reach = (-1.0, end.left) if corner & LEFT_SIDE else (1.0, end.right)
-    for axis in range(2):
-        vertex.position[axis] = path[segment, axis] * (1 - share) + path[segment + 1, axis] * share
-        forward, right = (dy, dx) if axis else (dx, -dy)
-        vertex.push[axis] = math.floor((side * right + outward * reach * forward) * UNIT + 0.5)
-        vertex.push[axis + 2] = math.floor((right + outward * end.shift * forward) * UNIT + 0.5)
-    vertex.span[0], vertex.span[1] = reach * UNIT, min(length * (far - near) + 0.5, 32767.0)
-    distance = stroke.before + path[segment, 2] * (1 - share) + path[segment + 1, 2] * share
-    progress = distance / stroke.total if stroke.total else 0.0
-    vertex.travel[0] = (progress * _MEASURED_LENGTH if stroke.total else distance - path[segment, 3]) // 2 * 2
-    # MapLibre reads a gradient from 256 samples of each part, the first and last at its very ends.
-    vertex.travel[1] = progress + (distance - stroke.middle) / (255 * stroke.total) if stroke.total else 0.0
-    flags = corner | ROUND_START * ends[0].rounded | ROUND_END * ends[1].rounded
-    vertex.feature = stroke.feature << FLAG_BITS | flags | ROUND_CAPS * (stroke.cap == _ROUND)
+def _write(vertices: Any, at: int, path: Doubles, edge: _Edge, ends: Any, stroke: _Stroke) -> None:
+    """The right and the left corner at one end of a quad, as vertices `at` and `at + 1`."""
+    segment, share, dx, dy, length, far_end = edge
+    end, outward = (ends[1], 1.0) if far_end else (ends[0], -1.0)
+    here, there = np.uint64(segment), np.uint64(segment + 1)
+    x = path[here, 0] * (1 - share) + path[there, 0] * share
+    y = path[here, 1] * (1 - share) + path[there, 1] * share
+    distance = stroke.before + path[here, 2] * (1 - share) + path[there, 2] * share
+    travel, progress = distance - path[here, 3], 0.0
+    if stroke.total:
+        travel = distance / stroke.total * _MEASURED_LENGTH
+        # MapLibre reads a gradient from 256 samples of each part, the first and last at its very ends.
+        progress = distance / stroke.total + (distance - stroke.middle) / (255 * stroke.total)
+    flags = FAR_END * far_end | ROUND_START * ends[0].rounded | ROUND_END * ends[1].rounded
+    flags |= stroke.feature << FLAG_BITS | ROUND_CAPS * (stroke.cap == _ROUND)
+    for left in range(2):
+        vertex = vertices[np.uint64(at + left)]
+        side, reach = (-1.0, end.left) if left else (1.0, end.right)
+        vertex.position[0], vertex.position[1] = x, y
+        vertex.push[0] = math.floor((outward * reach * dx - side * dy) * UNIT + 0.5)
+        vertex.push[1] = math.floor((outward * reach * dy + side * dx) * UNIT + 0.5)
+        vertex.push[2] = math.floor((outward * end.shift * dx - dy) * UNIT + 0.5)
+        vertex.push[3] = math.floor((outward * end.shift * dy + dx) * UNIT + 0.5)
+        vertex.span[0], vertex.span[1] = reach * UNIT, min(length + 0.5, 32767.0)
+        vertex.travel[0], vertex.travel[1] = 2 * math.floor(travel / 2), progress
+        vertex.feature = flags | LEFT_SIDE * left

@@ -1,4 +1,7 @@
-"""The value of `text-field`: runs of text and images, each with its own overrides."""
+"""The value of `text-field`: runs of text and images, each with its own overrides.
+
+A text that was never given to `format` stays a `str`: a tile has thousands.
+"""
 
 from typing import NamedTuple
 

@@ -92,6 +92,7 @@ class Property(_Compiled):
         self._constant: Any = None if node.reads else self._output_of(node)
         self._shortcut = self._scalar_curve() if curve is node else None
         self._latest: tuple[float, Any] = (math.nan, None)
+        self._latest_column: tuple[float, Column] | None = None
 
     def at(self, zoom: float, images: Container[str] = ()) -> Any:
         """The value of a property that is not `per_feature`. `images` matters if it `uses_images`."""
@@ -106,9 +107,12 @@ class Property(_Compiled):
 
     def evaluate(self, context: Context) -> Column:
         """The value for each row. Its arrays may be shared with other layers, so do not write to them."""
-        if not context.count and self.node.reads:
-            context = Context(context.zoom)
-        return self._finish(context.evaluate(self.node))
+        if not self.node.reads & ~(READS_ZOOM | HAS_ZOOM_CURVE):  # the same in all tiles of a zoom
+            zoom, latest = context.zoom if self.uses_zoom else 0, self._latest_column
+            if latest is None or latest[0] != zoom:
+                latest = self._latest_column = zoom, self._finish(Context(zoom).evaluate(self.node))
+            return latest[1]
+        return self._finish((context if context.count else Context(context.zoom)).evaluate(self.node))
 
     @property
     def stops(self) -> list[float]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from xgis_py.geometry.mesh import Mesh
 from xgis_py.live import make_way
 from xgis_py.style.context import Context
 from xgis_py.style.property import Filter, Property
-from xgis_py.table.arrays import Doubles, Ints
+from xgis_py.table.arrays import Bools, Doubles, Ints
 from xgis_py.table.clip import zoom_in
 from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
@@ -109,10 +109,11 @@ class SourceTile:
         """`table` with each of its polygons' rings as a line. Like MapLibre's, it starts one edge along."""
         if table not in self.outlines:
             kinds, parts, points, xy, along = table.geometry
-            if (kinds == POLYGON).any():
-                rings = (kinds == POLYGON).repeat(np.diff(parts)) & (np.diff(points) > 1) & (along[:, 1] == 0)
-                along, last = along.copy(), points[1:][rings] - 1
-                along[rings, 0] = np.hypot(*(xy[last] - xy[last - 1]).T)
+            if not (kinds == POLYGON).any():
+                return self.outlines.setdefault(table, table)
+            rings = (kinds == POLYGON).repeat(np.diff(parts)) & (np.diff(points) > 1) & (along[:, 1] == 0)
+            along, last = along.copy(), points[1:][rings] - 1
+            along[rings, 0] = np.hypot(*(xy[last] - xy[last - 1]).T)
             geometry = Geometry(np.minimum(kinds, LINE), parts, points, xy, along)
             self.outlines[table] = FeatureTable(table.tile, geometry, table.attributes)
         return self.outlines[table]
@@ -133,52 +134,58 @@ class SourceTile:
 
 
 class _Cut(NamedTuple):
+    """A table's geometry in the units of one tile."""
+
     geometry: Geometry
-    present: Any
+    present: Bools | None
+    """Which features reach into the tile. None if it is the table's own."""
+    holder: TileID
 
 
 def lay_out(
     source: SourceTile, tile: TileID, orders: Sequence[Order], states: States, images: Container[str]
 ) -> list[Delivery]:
     """`tile` is the source's own, or one of its descendants when the map is zoomed past the data."""
+    tables = source.tables or {}
     contexts: dict[str, Context] = {}
     cuts: dict[tuple[str, float, bool], _Cut] = {}
-    deliveries = []
-    for recipe, needs_mesh, paint in orders:
-        make_way()
+    deliveries = [Delivery(0)] * len(orders)
+    for number, (recipe, needs_mesh, paint) in enumerate(orders):
         name = recipe.selection.source_layer
-        table = source.tables.get(name) if source.tables else None
-        if table is None:
-            deliveries.append(Delivery(0))
-            continue
         if name not in contexts:
-            contexts[name] = Context(tile.z, table, states=states.get(name), images=images)
+            if name not in tables:
+                continue
+            contexts[name] = Context(tile.z, tables[name], states=states.get(name), images=images)
         features, keys = source.choose(recipe.selection, contexts[name])
-        whole = source.as_lines(table) if recipe.opens_rings and len(features) else table
-        geometry = table.geometry if whole is table else table.geometry._replace(along=whole.geometry.along)
-        if len(features) and tile != table.tile:
-            if (cut := (name, recipe.buffer, recipe.opens_rings)) not in cuts:
-                geometry = zoom_in(whole, tile, recipe.buffer * EXTENT / TILE_SIZE)._replace(
-                    kinds=geometry.kinds
-                )
-                cuts[cut] = _Cut(geometry, geometry.parts[1:] > geometry.parts[:-1])
-            geometry, present = cuts[cut]
-            kept = present[features]
-            features, keys = features[kept], keys if keys is None else keys[kept]
         if not len(features):
-            deliveries.append(Delivery(0))
             continue
+        make_way()
+        if (cut := (name, recipe.buffer, recipe.opens_rings)) not in cuts:
+            cuts[cut] = _cut(source, tables[name], tile, recipe)
+        geometry, present, holder = cuts[cut]
+        if present is not None:
+            kept = present.take(features)
+            features, keys = features[kept], keys if keys is None else keys[kept]
+            if not len(features):
+                continue
         context, mesh = contexts[name].select(features), None
         if needs_mesh:
-            layout = (it.evaluate(context) for it in recipe.layout)
-            flags = ((tile, table.tile), *recipe.flags) if recipe.takes_tile else recipe.flags
+            layout = [it.evaluate(context) for it in recipe.layout]
+            flags = ((tile, holder), *recipe.flags) if recipe.takes_tile else recipe.flags
             mesh = recipe.tessellate(geometry, features, *flags, *layout)
             if recipe.bend:
                 mesh = recipe.bend(mesh, tile, recipe.buffer)
-        deliveries.append(
-            Delivery(len(features), mesh, keys, tuple(at_both_zooms(it, context) for it in paint))
-        )
+        values = tuple([at_both_zooms(it, context) for it in paint])
+        deliveries[number] = Delivery(len(features), mesh, keys, values)
     return deliveries
+
+
+def _cut(source: SourceTile, table: FeatureTable, tile: TileID, recipe: Recipe) -> _Cut:
+    whole = source.as_lines(table) if recipe.opens_rings else table
+    if tile == table.tile:
+        return _Cut(Geometry(table.geometry.kinds, *whole.geometry[1:]), None, table.tile)
+    _, parts, points, xy, along = zoom_in(whole, tile, recipe.buffer * EXTENT / TILE_SIZE)
+    return _Cut(Geometry(table.geometry.kinds, parts, points, xy, along), parts[1:] > parts[:-1], table.tile)
 
 
 def at_both_zooms(paint: Property, context: Context) -> tuple[Column, Column]:

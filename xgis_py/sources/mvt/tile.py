@@ -43,7 +43,7 @@ class VectorTile(TileLayers):
         if count < 0:
             raise SourceError(f"{what} is corrupt, or is not a vector tile")
         outlines = [_Outline(*row) for row in rows[:count].tolist() if row[5]]
-        self._outlines = {_text(data, row.name_start, row.name_end): row for row in outlines}
+        self._outlines = {data[it.name_start : it.name_end].decode("utf-8", "replace"): it for it in outlines}
         self._tables: dict[str, FeatureTable] = {}
         self.nbytes = 6 * len(data)  # Geometry takes about three times the bytes, and indexes two.
 
@@ -115,7 +115,8 @@ class _Layer:
 
     @cached_property
     def _keys(self) -> list[str]:
-        return [_text(self._data, start, end) for start, end in self._key_spans.tolist()]
+        data = self._data
+        return [data[start:end].decode("utf-8", "replace") for start, end in self._key_spans.tolist()]
 
     @cached_property
     def _id_column(self) -> Column:
@@ -148,17 +149,11 @@ class _Layer:
         return numeric, numbers, raw
 
     def _objects(self, numbers: Doubles, raw: Longs) -> list[Any]:
-        values: list[Any] = numbers.tolist()
-        for row, (kind, value, end) in enumerate(zip(*raw.T.tolist(), strict=True)):
-            if kind == decode.STRING:
-                values[row] = _text(self._data, value, end)
-            elif kind == decode.BOOL:
-                values[row] = bool(value)
-            elif kind in (decode.INT, decode.SINT, decode.UINT):
-                values[row] = value % 2**64 if kind == decode.UINT else value
-            elif not kind:
-                values[row] = ABSENT
-        return values
+        data, string = self._data, decode.STRING
+        return [
+            data[value:end].decode("utf-8", "replace") if kind == string else _scalar(kind, value, number)
+            for kind, value, end, number in zip(*raw.T.tolist(), numbers.tolist(), strict=True)
+        ]
 
     def _check(self, sound: bool) -> None:
         if not sound:
@@ -168,5 +163,7 @@ class _Layer:
         return SourceError(f"{self._what} is corrupt")
 
 
-def _text(data: bytes, start: int, end: int) -> str:
-    return data[start:end].decode(errors="replace")
+def _scalar(kind: int, integer: int, number: float) -> Any:
+    if kind in (decode.INT, decode.SINT, decode.UINT):
+        return integer % 2**64 if kind == decode.UINT else integer
+    return bool(integer) if kind == decode.BOOL else number if kind else ABSENT

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from xgis_py.style.context import Context
+from xgis_py.style.formatted import Formatted
 from xgis_py.style.layer import Layer
 from xgis_py.style.property import Property
 from xgis_py.symbols.records import NONE, Records
@@ -21,11 +22,12 @@ Objects = NDArray[np.object_]
 def read_texts(field: Property, context: Context) -> Column:
     """Each row's text: a `str`, unless it has sections or overrides. Those are slow to hash and to keep."""
     column = field.evaluate(context)
-    texts = (
-        sections[0][0] if len(sections := text.sections) == 1 and not any(sections[0][1:]) else text
-        for text in column.values.tolist()
-    )
+    texts = (text if type(text) is str else _simplest(text) for text in column.values.tolist())
     return Column(np.fromiter(texts, object, len(column.values)), column.codes)
+
+
+def _simplest(text: Formatted) -> Formatted | str:
+    return text.sections[0].text if len(text.sections) == 1 and not any(text.sections[0][1:]) else text
 
 
 class Wording:

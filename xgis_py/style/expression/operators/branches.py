@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from xgis_py.style.context import Context
-from xgis_py.style.expression.batch import Batch, Gapped, align, over_values, pack
+from xgis_py.style.expression.batch import Batch, Gapped, align, pack
 from xgis_py.style.expression.call import Call, Form
 from xgis_py.style.expression.choice import Labels, choose, first_true
 from xgis_py.style.expression.node import READS_IMAGES, Node, literal, make, per_value
@@ -111,14 +111,11 @@ def _present(batch: Batch) -> Batch:
     if isinstance(batch, Gapped):
         return Batch(~np.isnan(batch.numbers), batch.codes)
     if batch.values.dtype.hasobject:
-        return over_values(_is_present, BOOLEAN, [batch])
+        present = [it.available if type(it) is Image else it is not None for it in batch.values.tolist()]
+        return Batch(pack(present, BOOLEAN), batch.codes, batch.failed)
     return Batch(
         np.ones(1 if batch.failed is None else len(batch.values), np.bool_), batch.codes, batch.failed
     )
-
-
-def _is_present(value: Any) -> bool:
-    return value.available if type(value) is Image else value is not None
 
 
 def _first_image_name(*values: Any) -> str | None:

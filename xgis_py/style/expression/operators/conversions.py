@@ -24,7 +24,7 @@ from xgis_py.style.expression.values import (
     truthy,
     type_of,
 )
-from xgis_py.style.formatted import Formatted, Section
+from xgis_py.style.formatted import Formatted
 from xgis_py.style.spec import SPEC
 
 _SCALARS = {"string": STRING, "number": NUMBER, "boolean": BOOLEAN}
@@ -168,8 +168,8 @@ def _projection(value: Any) -> Any:
     raise NoValueError
 
 
-def _formatted(value: Any) -> Formatted:
-    return value if type(value) is Formatted else Formatted((Section(to_text(value)),))
+def _formatted(value: Any) -> Formatted | str:
+    return value if type(value) is str or type(value) is Formatted else to_text(value)
 
 
 def _image(value: Any) -> Image | None:
