@@ -10,6 +10,7 @@ import click
 
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
+from xgis_py.memory import lasting_imports
 
 _INTERRUPTED = 130
 
@@ -42,7 +43,8 @@ def tiles(style: str, out: Path, quiet: bool, **options: Any) -> None:
 
     After any interruption, run the same command again to draw only what is missing.
     """
-    from xgis_py.publish.pyramid.run import render_pyramid
+    with lasting_imports():
+        from xgis_py.publish.pyramid.run import render_pyramid
 
     def name(tile: object, error: Exception) -> None:
         _above_the_bar(f"Failed: tile {tile}: {error}")

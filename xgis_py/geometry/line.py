@@ -26,7 +26,7 @@ from xgis_py.geometry.simplify import next_corner
 from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.column import Column
-from xgis_py.table.geometry import POINT, POLYGON, Geometry
+from xgis_py.table.geometry import POINT, POLYGON, Geometry, shrink
 
 LINE_VERTEX = np.dtype(
     [
@@ -93,8 +93,8 @@ def line_mesh(geometry: Geometry, features: Ints, textured: bool, *layout: Colum
     # Memory that is never touched costs nothing, so allow for the worst.
     path = np.empty((points + 1, 4))
     vertices = np.empty(4 * points * (6 if textured else 2), LINE_VERTEX)
-    used = _stroke_lines(geometry, features, options, textured, path, vertices)
-    return Mesh(vertices[:used], (quad_indices(used // 4),))
+    shrink(vertices, _stroke_lines(geometry, features, options, textured, path, vertices))
+    return Mesh(vertices, (quad_indices(len(vertices) // 4),))
 
 
 def _options(join: Column, cap: Column, *limits: Column) -> Doubles:

@@ -5,9 +5,8 @@ from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from xgis_py.errors import Reporter, XgisError
+from xgis_py.memory import keep_freed_memory
 
 NETWORK_THREADS = 8
 
@@ -34,9 +33,7 @@ class Workers:
     """The threads of one map. They start when first needed."""
 
     def __init__(self) -> None:
-        # glibc returns freed memory to the system, to be faulted in again for the next tile, unless it has
-        # seen a larger block freed. This one, never touched, is near the largest that it takes note of.
-        np.empty(31 << 20, np.uint8)
+        keep_freed_memory()
         # Python's own share of the work holds the GIL, so more threads than this only queue for it.
         self._local = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "xgis-layout")
         self._remote = ThreadPoolExecutor(NETWORK_THREADS, "xgis-fetch")

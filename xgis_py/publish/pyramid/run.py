@@ -93,7 +93,8 @@ def render_pyramid(
         if store is None:
             return PyramidReport(region.count, 0, time.perf_counter() - started)
         groups = region.groups(block_levels(side))
-        lacking = ([tile for tile in group if not store.has(tile)] for group in groups)
+        is_new = missing == region.count
+        lacking = ([tile for tile in group if is_new or not store.has(tile)] for group in groups)
         blocks = map(block_of, filter(None, lacking))
         drawn, failures, failed = 0, 0, dict[TileID, XgisError]()
         for tile, outcome in stack.enter_context(contextlib.closing(crew(blocks, missing))):

@@ -4,23 +4,26 @@ import contextlib
 import functools
 import os
 import pickle
+import queue
 import sys
 import threading
 import warnings
-from typing import Any
+from typing import IO, Any
 
 from xgis_py.errors import XgisError, XgisWarning
+from xgis_py.memory import lasting_imports
+
+_WAITING_MESSAGES = 64
 
 
 def main() -> None:
     # Whatever a driver prints goes to standard error, not among the messages.
-    pipe, lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
+    pipe, outbox = os.fdopen(os.dup(1), "wb"), queue.Queue[bytes](_WAITING_MESSAGES)
     os.dup2(2, 1)
+    threading.Thread(target=_post, args=[outbox, pipe], name="xgis-post", daemon=True).start()
 
     def send(kind: str, body: object = None) -> None:
-        with lock:
-            pickle.dump((kind, body), pipe)
-            pipe.flush()
+        outbox.put(pickle.dumps((kind, body)))
 
     def ask(kind: str) -> Any:
         send(kind)
@@ -29,10 +32,11 @@ def main() -> None:
     def pass_on(message: Warning | str, *_: Any, **__: Any) -> None:
         send("warning", message if isinstance(message, XgisWarning) else XgisWarning(str(message)))
 
-    from xgis_py.publish.pyramid.press import Press
+    with lasting_imports():
+        from xgis_py.publish.pyramid.press import Press
 
     warnings.showwarning = pass_on
-    with contextlib.suppress(BrokenPipeError, EOFError):  # The parent has gone.
+    with contextlib.suppress(EOFError):  # The parent has gone.
         try:
             batches = iter(functools.partial(ask, "wants batch"), None)
             for outcome in Press(ask("wants recipe")).outcomes(it for batch in batches for it in batch):
@@ -40,7 +44,18 @@ def main() -> None:
             send("finished")
         except XgisError as error:
             send("error", str(error))
+    outbox.join()
     os._exit(0)  # There is nothing to save, and tidying up would keep the parent waiting.
+
+
+def _post(outbox: queue.Queue[bytes], pipe: IO[bytes]) -> None:
+    """A pipe holds about one tile, and drawing should not wait while the parent stores those of others."""
+    with contextlib.suppress(OSError):  # The parent has gone.
+        while True:
+            pipe.write(outbox.get())
+            pipe.flush()
+            outbox.task_done()
+    os._exit(0)
 
 
 if __name__ == "__main__":

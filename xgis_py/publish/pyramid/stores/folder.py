@@ -63,8 +63,11 @@ class FolderStore(Store):
 
     def put(self, tile: TileID, data: bytes) -> None:
         file = self._file(tile)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        self.write_whole(file, data)
+        try:
+            self.write_whole(file, data)
+        except FileNotFoundError:  # the first of its column
+            file.parent.mkdir(parents=True, exist_ok=True)
+            self.write_whole(file, data)
 
     def finish(self, complete: bool) -> None:
         if complete:

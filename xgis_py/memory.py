@@ -1,0 +1,26 @@
+"""Keeping the allocator and the garbage collector from doing the same work for every tile."""
+
+import contextlib
+import gc
+from collections.abc import Iterator
+
+
+def keep_freed_memory() -> None:
+    """glibc gives freed memory back, to be faulted in anew, unless it has seen a larger block freed.
+
+    This block is never touched, and is near the largest that glibc takes note of.
+    """
+    import numpy as np
+
+    np.empty(31 << 20, np.uint8)
+
+
+@contextlib.contextmanager
+def lasting_imports() -> Iterator[None]:
+    """What exists by the end is never searched for garbage. Only for a process that is wholly ours."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
