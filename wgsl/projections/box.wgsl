@@ -1,25 +1,37 @@
-// A picture in a curved projection needs no mesh: each pixel of a box on the screen finds its own place in it.
-// The box is the draw's `place`, in shares of the screen.
+// In a curved projection each pixel finds its own place in a picture, so the geometry need only cover it. That
+// is a box, which the draw's `place` gives in shares of the screen, or for a tile on the globe its facets.
+
+// Texels under one pixel.
+const WIDEST = 32.0;
+const EDGE_ON = 12.0;
 
 @vertex
 fn vertex(in: FillVertex, draw: Draw) -> PictureVaryings {
     let corner = mix(draw.place.xy, draw.place.zw, saturate(in.position / EXTENT));
-    return PictureVaryings(vec4f(corner * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0), draw.bounds, vec3f(0.0));
+    let box = vec4f(corner * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0), 0.0, 1.0);
+    let ground = to_ground(draw, in.position);
+    let faceted = FACETED && draw.bounds.x > -1e29;
+    let bounds = select(draw.bounds, bounds_near(draw.bounds, ground), faceted);
+    return PictureVaryings(select(box, drape(ground), faceted), bounds, vec3f(0.0));
 }
 
 fn picture_color(in: PictureVaryings) -> vec4f {
     let ground = ground_under(in.position.xy).xy;
     let image = image_uv(ground);
     let uv = select(tile_uv(in), image.xy, is_image(in));
-    let turn = select(2.0 * curve.half_world / (in.bounds.z - in.bounds.x) * slots[WINDOW].z, 1e9, is_image(in));
+    let width = slots[NORTH_CORNERS].z - slots[NORTH_CORNERS].x;
+    let turn = select(2.0 * curve.half_world / width * slots[WINDOW].z, 1e9, is_image(in));
     let color = textureSampleGrad(picture, picture_sampler, uv, steady(dpdx(uv), turn), steady(dpdy(uv), turn));
     return color * select(1.0, image.z, is_image(in));
 }
 
-// A neighbouring pixel may be a whole `turn` of the earth away, or off the map.
+// A neighbouring pixel may be a whole `turn` of the earth away, or off the map, where the globe is seen edge on.
+// Round a pole, a pixel spans a whole row of the picture, which must not bring in the rows below.
 fn steady(change: vec2f, turn: f32) -> vec2f {
     let nearest = vec2f(change.x - turn * round(change.x / turn), change.y);
-    return select(4.0 / vec2f(textureDimensions(picture)), nearest, all(abs(change) < vec2f(1e12)));
+    let texel = 1.0 / vec2f(textureDimensions(picture));
+    let within = clamp(nearest, -WIDEST * texel, WIDEST * texel);
+    return select(vec2f(0.0, select(1.0, EDGE_ON, FACETED) * texel.y), within, all(abs(change) < vec2f(1e12)));
 }
 
 // The place in an image, which is two triangles as on Mercator, and 1 if it is within it.

@@ -21,6 +21,7 @@ struct Spot {
     east: vec2f,
 }
 
+const FACETED = false;
 const STEP = 0.004;
 
 // A map with a straight cut at each side needs no margin: tiles there come in two copies.

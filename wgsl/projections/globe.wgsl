@@ -2,6 +2,8 @@
 
 // import projections/curved
 
+const FACETED = true;
+
 struct Spot {
     ground: vec2f,
     // Ground pixels to a pixel on the sphere.

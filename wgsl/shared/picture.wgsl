@@ -21,6 +21,6 @@ fn is_image(in: PictureVaryings) -> bool {
 // The place in a tile's picture. It starts from the pixel, as clipping does: an interpolated coordinate
 // strays on the slivers that the edges of the view cut from a quad.
 fn tile_uv(in: PictureVaryings) -> vec2f {
-    let share = (unproject(in.position.xy) - in.bounds.xy) / (in.bounds.zw - in.bounds.xy);
+    let share = (unproject(in.position.xy) - slots[NORTH_CORNERS].xy) / (slots[SOUTH_CORNERS].zw - slots[NORTH_CORNERS].xy);
     return slots[WINDOW].xy + share * slots[WINDOW].zw;
 }

@@ -20,6 +20,8 @@ from xgis_py.table.runs import count_off
 
 _OVERHANG = 8.0
 """Tile units by which a fill that ends at a tile's border is drawn past it, as edges cut the curve."""
+_LINE_FINENESS = 4
+"""Corners show more in a line than in the edge of a fill, and cost far less."""
 _MOST_PIECES = 2048
 _FLAT_POINTS_ZOOM = 5
 """From here on, a circle is too small beside the globe to curve with it."""
@@ -78,7 +80,7 @@ def bend_fill(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
 def bend_line(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
     quads = mesh.vertices.reshape(-1, 2, 2)  # by end, then by side
     quads = quads[~along_edge(quads["position"][:, :, 0, 1], tile)]
-    pieces, split = _split(quads, grid, "travel", "push")
+    pieces, split = _split(quads, grid._replace(cell=grid.cell / _LINE_FINENESS), "travel", "push")
     cut = np.flatnonzero(split.shares[:, 1] - split.shares[:, 0] < 1)
     whole, shares, parts = quads[split.owners[cut]], split.shares[cut], pieces[cut]
 

@@ -21,6 +21,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from xgis_py.geo.tile import TileID
 from xgis_py.geometry.mesh import Mesh, count_points, quad_indices
 from xgis_py.geometry.simplify import next_corner
 from xgis_py.kernel import kernel, subkernel, wide
@@ -86,14 +87,22 @@ class _Edge(NamedTuple):
     far_end: bool
 
 
-def line_mesh(geometry: Geometry, features: Ints, textured: bool, *layout: Column) -> Mesh:
-    """`layout` is the join, cap, miter limit and round limit. A `textured` line has dashes or the like."""
+def line_mesh(
+    geometry: Geometry, features: Ints, tiles: tuple[TileID, TileID], textured: bool, *layout: Column
+) -> Mesh:
+    """`layout` is the join, cap, miter limit and round limit. A `textured` line has dashes or the like.
+
+    `tiles` are the one being laid out, and the source's own that it lies in.
+    """
     options = _options(*layout) if any(len(it.values) > 1 for it in layout) else _shared_options(*layout)
     points = count_points(geometry, features)
     # Memory that is never touched costs nothing, so allow for the worst.
     path = np.empty((points + 1, 4))
     vertices = np.empty(4 * points * (6 if textured else 2), LINE_VERTEX)
     shrink(vertices, _stroke_lines(geometry, features, options, textured, path, vertices))
+    if textured and tiles[0] != tiles[1] and geometry.along[:, 1].any():
+        # _MEASURED_LENGTH is in the units of the source's tile.
+        vertices["travel"][:, 0] *= 2 ** (tiles[0].z - tiles[1].z)
     return Mesh(vertices, (quad_indices(len(vertices) // 4),))
 
 

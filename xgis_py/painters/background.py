@@ -53,7 +53,7 @@ class BackgroundPainter:
                 spec, first, count = _EARTH, self._squares.unclipped(), 1
             else:
                 tiles = cover(camera)
-                spec, first, count = FILL, self._squares.ground(tiles, camera), len(tiles)
+                spec, first, count = FILL, self._squares.over_tiles(tiles, camera), len(tiles)
             if count:
                 spec = variant(spec, PATTERNED=layer.paint["background-pattern"].is_set, VARYING=0)
                 block = self._stage.add_block(paint.block(camera.zoom).tobytes())

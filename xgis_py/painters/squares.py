@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from xgis_py.geo.camera import Camera
+from xgis_py.geo.projections.globe import Globe
 from xgis_py.geo.survey import sight_tiles, view_samples
 from xgis_py.geo.tile import TileID
 from xgis_py.geometry.bend import facets
@@ -28,17 +29,14 @@ class Squares:
     def over_tiles(self, tiles: Sequence[TileID], camera: Camera) -> int:
         """Add a draw for each tile, and return the first. Squares overhang, for clipping to decide."""
         places = place(tiles, camera)
+        if isinstance(camera.surface, Globe) and tiles:
+            # The facets that fills have, so that their outlines agree.
+            return self._stage.add_draws(places, np.array([self._faceted(it) for it in tiles]))
         if (surface := camera.surface) and tiles:
             # For wgsl/projections/box, which covers each tile with a box on the screen.
             boxes = sight_tiles(surface, np.array(tiles, np.float64), view_samples(surface, 1)).boxes
             places[:, :4] = boxes / (camera.size * 2)
         return self._stage.add_draws(places, np.tile(self._overhanging, (len(tiles), 1)))
-
-    def ground(self, tiles: Sequence[TileID], camera: Camera) -> int:
-        """The same for a fill. On the globe it has the facets that fills have, so their outlines agree."""
-        if not (camera.surface and tiles):
-            return self.over_tiles(tiles, camera)
-        return self._stage.add_draws(place(tiles, camera), np.array([self._faceted(it) for it in tiles]))
 
     def _faceted(self, tile: TileID) -> tuple[int, ...]:
         if (key := (tile.z, *world_edges(tile))) not in self._facets:

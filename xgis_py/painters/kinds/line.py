@@ -44,7 +44,9 @@ class Line(MeshLayer):
             self.layer.layout[f"line-{name}"] for name in ("join", "cap", "miter-limit", "round-limit")
         )
         textured = any(self._textures())
-        return Recipe(self.selection, line.line_mesh, (textured,), layout, buffer, opens_rings=textured)
+        return Recipe(
+            self.selection, line.line_mesh, (textured,), layout, buffer, opens_rings=textured, takes_tile=True
+        )
 
     def reach(self, zoom: float) -> float:
         width, gap, offset, shift = (

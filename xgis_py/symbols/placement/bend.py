@@ -39,26 +39,38 @@ def with_short_segments(symbols: Symbols) -> Symbols:
 
 
 def draped(quads: Records, scene: Scene, camera: Camera) -> Records:
-    """Bring the corners of what lies on the globe down from the plane that touches it."""
+    """Bring the corners of what lies on the globe down from the plane that touches it at the anchor."""
     if not isinstance(globe := camera.surface, Globe):
         return quads
     symbols, rules, _, lens = scene
-    numbers, parts = symbols["rule"][quads["symbol"]], quads["part"]
-    icon, text = (
-        rules[it]["pitches"].astype(bool) & ~rules[it]["follows"].astype(bool) for it in ("icon", "text")
+    numbers, is_text = symbols["rule"][quads["symbol"]], quads["part"] == TEXT
+    pitches, follows = (
+        np.where(is_text, rules["text"][it][numbers], rules["icon"][it][numbers])
+        for it in ("pitches", "follows")
     )
-    rows = np.flatnonzero(np.where(parts == TEXT, text[numbers], icon[numbers]))
-    if not len(rows):
+    if not len(rows := np.flatnonzero(pitches)):
         return quads
-    owners, parts, corners = quads["symbol"][rows], parts[rows], quads["corners"][rows].astype(np.float64)
-    planes = lens.footings.view(np.float64).reshape(-1, 2, 3, 3)[owners, parts]
+    owners, parts, corners = (
+        quads["symbol"][rows],
+        quads["part"][rows],
+        quads["corners"][rows].astype(np.float64),
+    )
     corners[..., :2] *= corners[..., 2:]
-    offsets = corners @ np.linalg.pinv(planes)
-    anchors = translated_anchors(symbols[owners], rules, camera)[np.arange(len(rows)), parts]
-    northings = (np.append(anchors[:, 1], camera.world_center[1]) - 0.5) * math.tau
-    stretch = np.cosh(northings[:-1]) / np.cosh(northings[-1]) / camera.world_size
-    world = anchors[:, None] + offsets[..., :2] / offsets[..., 2:] * stretch[:, None, None]
+    on_plane = corners @ np.linalg.pinv(lens.footings.view(np.float64).reshape(-1, 2, 3, 3)[owners, parts])
+    offsets = (on_plane[..., 0] + 1j * on_plane[..., 1]) / on_plane[..., 2]
+    pivots = globe.from_world(translated_anchors(symbols[owners], rules, camera)[np.arange(len(rows)), parts])
+
+    # A glyph on a line is in its right place on the screen already, where north has turned a little.
+    middles = corners.mean(1)
+    places = globe.under(middles[:, :2] / middles[:, 2:])
+    own = np.flatnonzero(follows[rows])
+    turns = np.exp(1j * (places - pivots)[own, :1] * np.sin(places[own, 1:]) * globe.roundness)
+    offsets[own], pivots[own] = (offsets[own] - offsets[own].mean(1, keepdims=True)) * turns, places[own]
+
+    offsets /= np.cos(pivots[:, 1:]) * math.tau * globe.radius * globe.roundness
+    world = globe.to_world(pivots)[:, None] + np.stack([offsets.real, offsets.imag], -1)
     corners, _ = globe.to_homogeneous(globe.from_world(world))
     corners[..., :2] /= corners[..., 2:]
-    quads["corners"][rows] = corners
+    found = np.isfinite(corners).all((1, 2))
+    quads["corners"][rows[found]] = corners[found]
     return quads

@@ -129,12 +129,14 @@ def _reading(
     """Whether a part along a line is set vertically, and -1 if it must run against the line to be read."""
     part, block = symbol["text"] if is_text else symbol["icon"], supplies.blocks[symbol["block"]]
     run = rise = 0.0
+    # A lone glyph goes by the way ahead, as in MapLibre: on a curve, the way behind would cancel that.
+    lead = 0.02 * (block["end"] - block["start"] == 1)
     for side in range(-1, 2, 2):
         along = 0.0
         if is_text:
             glyph = supplies.glyphs[block["start"] if side < 0 else block["end"] - 1]
             along = glyph["x"] + (glyph["slack"] + glyph["advance"]) / 2 - part["across"] * block["width"]
-        goal = complex(along + part["dx"], part["dy"] + 0.0) * stride + side * 0.01
+        goal = complex(along + part["dx"], part["dy"] + 0.0) * stride + lead + side * 0.01
         corners, _ = follow(symbol, lens.grounds[index], plane, lens.points, goal, path, wide(0))
         if not corners:
             return False, 1.0
