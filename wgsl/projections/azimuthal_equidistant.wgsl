@@ -1,15 +1,17 @@
-// import projections/flat
+// The antipode is the whole rim, so a triangle that holds it would cover the map, and those near it would fold
+// over as their straight edges cut the curve. So they stop a cell short of it, and the last few degrees are
+// spread out past the rim, just fast enough to stay flat.
 
-// The antipode is the whole rim, so a triangle that holds it would cover the map. Triangles stop this many
-// radians short of it, and those near it are spread past the rim, so that their straight edges leave no gap.
-const HOLE = 0.036;
+// import projections/flat
 
 fn to_plane(place: vec2f) -> Mapped {
     let local = to_local(place);
     let aside = max(length(local.xy), 1e-18);
-    let angle = angle_of(aside, local.z + 1.0);
-    let nearness = saturate((3.0 * HOLE - PI + angle) / (2.0 * HOLE));
-    return Mapped(local.xy * (angle / aside), true, (PI - HOLE - angle) / PI, 1.0 + 0.3 * nearness * nearness * nearness);
+    let angle = max(angle_of(aside, local.z + 1.0), 1e-18);
+    let left = max(PI - angle, curve.cell);
+    let crowding = max(sqrt(PI / 2.0 * curve.cell) - left, 0.0);
+    let margin = (PI - angle - 1.5 * curve.cell) / PI;
+    return Mapped(local.xy * (angle / aside), true, margin, 1.0 + crowding * crowding / (left * PI));
 }
 
 fn from_plane(point: vec2f) -> vec3f {

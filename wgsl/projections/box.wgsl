@@ -3,7 +3,7 @@
 
 // Texels under one pixel.
 const WIDEST = 32.0;
-const EDGE_ON = 12.0;
+const EDGE_ON = 4.0;
 
 @vertex
 fn vertex(in: FillVertex, draw: Draw) -> PictureVaryings {

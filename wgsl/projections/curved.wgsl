@@ -53,9 +53,15 @@ fn bounds_near(bounds: vec4f, ground: vec2f) -> vec4f {
     return vec4f(max(bounds.x, ground.x - curve.half_world), bounds.y, min(bounds.z, ground.x + curve.half_world), bounds.w);
 }
 
+// Homogeneous, at height 0 in space. It undoes the stage's nudge, so that a pixel right on a pole is given
+// to the tile whose triangle covers it.
+fn level_under(pixel: vec2f) -> vec3f {
+    return (frame.pixel_to_ground * vec3f(pixel.x, pixel.y - 1.0 / 256.0, 1.0)).xyz;
+}
+
 // The way through a device pixel in space, for each unit of w.
 fn ray_through(pixel: vec2f) -> vec3f {
-    let level = (frame.pixel_to_ground * vec3f(pixel, 1.0)).xyz;
+    let level = level_under(pixel);
     return vec3f(level.xy, 0.0) - curve.eye * level.z;
 }
 

@@ -86,7 +86,7 @@ fn is_hidden(position: vec4f) -> bool {
 }
 
 fn place_under(pixel: vec2f) -> vec3f {
-    let level = (frame.pixel_to_ground * vec3f(pixel, 1.0)).xyz;
+    let level = level_under(pixel);
     let place = place_at(level.xy / level.z);
     return vec3f(place.xy, select(0.0, place.z, level.z * curve.far >= 1.0));
 }

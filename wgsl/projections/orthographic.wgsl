@@ -4,7 +4,7 @@ fn to_plane(place: vec2f) -> Mapped {
     let local = to_local(place);
     let up = local.z + 1.0;
     // Straight edges must still reach the round outline.
-    return Mapped(local.xy, up >= 0.0, up, 1.0 + 2.0 * curve.sag * saturate(2.0 - 8.0 * up));
+    return Mapped(local.xy, up >= 0.0, up, 1.0 + curve.cell * curve.cell / 4.0 * saturate(2.0 - 8.0 * up));
 }
 
 fn from_plane(point: vec2f) -> vec3f {

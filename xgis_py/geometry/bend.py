@@ -20,9 +20,8 @@ from xgis_py.table.runs import count_off
 
 _OVERHANG = 8.0
 """Tile units by which a fill that ends at a tile's border is drawn past it, as edges cut the curve."""
-_LINE_FINENESS = 4
-"""Corners show more in a line than in the edge of a fill, and cost far less."""
-_MOST_PIECES = 2048
+_REACH = 3 * EXTENT
+"""Tile units from the tile's corner past which nothing can show."""
 _FLAT_POINTS_ZOOM = 5
 """From here on, a circle is too small beside the globe to curve with it."""
 
@@ -47,7 +46,7 @@ class Bend:
 
 
 class _Split(NamedTuple):
-    """Equal pieces of some segments."""
+    """The pieces of some segments."""
 
     owners: NDArray[np.intp]
     shares: Doubles
@@ -80,7 +79,7 @@ def bend_fill(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
 def bend_line(mesh: Mesh, tile: TileID, grid: Grid) -> Mesh:
     quads = mesh.vertices.reshape(-1, 2, 2)  # by end, then by side
     quads = quads[~along_edge(quads["position"][:, :, 0, 1], tile)]
-    pieces, split = _split(quads, grid._replace(cell=grid.cell / _LINE_FINENESS), "travel", "push")
+    pieces, split = _split(quads, grid, "travel", "push")
     cut = np.flatnonzero(split.shares[:, 1] - split.shares[:, 0] < 1)
     whole, shares, parts = quads[split.owners[cut]], split.shares[cut], pieces[cut]
 
@@ -137,12 +136,19 @@ def _bend_surface(
 
 
 def _split(segments: NDArray[Any], grid: Grid, *blended: str) -> tuple[NDArray[Any], _Split]:
-    """Cut (n, 2, ...) vertices, by segment and end, into pieces no longer than a cell."""
-    way = np.abs(segments["position"][:, 1] - segments["position"][:, 0])
-    counts = np.ceil(way.max(tuple(range(1, way.ndim))) / grid.cell).clip(1, _MOST_PIECES).astype(np.intp)
-    owners, steps = count_off(counts)
-    shares = (steps[:, None] + (0, 1)) / counts[owners, None]
-    pieces, cut = segments[owners], np.flatnonzero(counts[owners] > 1)
+    """Cut (n, 2, ...) vertices, by segment and end, where they cross the grid, as the edges of fills are."""
+    xy = segments["position"][:, :, 0] if segments.ndim > 2 else segments["position"]
+    start, end = (xy[:, it].astype(np.float64).reshape(-1) / grid.cell for it in (0, 1))
+    first = np.floor(np.minimum(start, end).clip(-_REACH / grid.cell, None)) + 1
+    last = np.ceil(np.maximum(start, end).clip(None, _REACH / grid.cell))
+    axes, steps = count_off((last - first).clip(0, None).astype(np.intp))
+    crossings = (first[axes] + steps - start[axes]) / (end - start)[axes]
+    owners, near = np.append(range(len(segments)), axes // 2), np.append(np.zeros(len(segments)), crossings)
+    order = np.lexsort((near, owners))
+    owners, near = owners[order].astype(np.intp), near[order]
+    far = np.roll(near, -1)
+    shares = np.stack([near, np.where(far > 0, far, 1)], 1)
+    pieces, cut = segments[owners], np.flatnonzero(shares[:, 1] - shares[:, 0] < 1)
     for name in ("position", *blended):
         ends = pieces[name][cut].astype(np.float64)
         share = shares[cut].reshape(-1, 2, *[1] * (ends.ndim - 2))

@@ -34,7 +34,7 @@ CURVE = np.dtype(
         ("cos_latitude", "f4"),
         ("near", "f4"),
         ("far", "f4"),
-        ("sag", "f4"),  # radii by which the side of a cell sinks below the sphere
+        ("cell", "f4"),  # radians across a cell of the grid that geometry is cut by
     ]
 )
 _DECLARATIONS = uniform_declaration("Curve", CURVE) + "\n@group(0) @binding(4) var<uniform> curve: Curve;"
@@ -69,7 +69,7 @@ def curve_values(surface: Surface) -> NDArray[Any]:
     ground = world / math.tau / roundness, world / 2, northing, latitude - origin
     center = latitude, math.sin(latitude), math.cos(latitude)
     zoom = max(math.floor(camera.zoom), 0)
-    sag = (math.tau / 2**zoom / cells_across(zoom)) ** 2 / 8
+    cell = math.tau / 2**zoom / cells_across(zoom) / surface.fineness
     return np.array(
-        (camera.eye, surface.radius, edges, *ends, *ground, *center, *camera.depth_range, sag), CURVE
+        (camera.eye, surface.radius, edges, *ends, *ground, *center, *camera.depth_range, cell), CURVE
     )

@@ -87,9 +87,12 @@ def _fills(target: Target, sight: CurvedSight, tile: TileID, among: Candidates) 
 def _lines(target: Target, sight: CurvedSight, tile: TileID, among: Candidates, sizes: Doubles) -> Ints:
     """`sizes` is (parts, 2): the half width and the offset, in pixels."""
     region = sight.region(tile, float(np.abs(sizes).sum(1).max() + np.hypot(*target.shift)))
-    if region is None:
+    is_point = len(sight.screen) == 1
+    if region is None or (is_point and not len(sight.point_in(tile, target.shift))):
         return among.parts[:0]
-    rows, ends = _pieces(among, *np.reshape(region, (2, 2)).clip(0, EXTENT))
+    # A tile also paints what lies in its buffer, where that is wide enough to reach in.
+    box = np.reshape(region, (2, 2))
+    rows, ends = _pieces(among, *(box if is_point else box.clip(0, EXTENT)))
     screen, shown = sight.surface.to_homogeneous(sight.angles(tile, ends, target.shift))
     xy = screen[..., :2] / screen[..., 2:]
     # What jumps across the map has crossed a cut.
