@@ -57,7 +57,8 @@ def test_marks_are_drawn_where_project_says_and_none_from_the_far_side(name, mar
                 zoom = 0
             map_.jump_to(center=center, zoom=zoom, bearing=25)
             places = scatter(80) if zoom < 1 else map_.unproject(screen_grid(SIZE, 47).reshape(-1, 2) + 9.3)
-            hidden = places[np.isnan(map_.project(places)[:, 0])]
+            # Tiles round a place a little, which can bring it over the horizon.
+            hidden = places[np.isnan(map_.project(places[:, None] + [(0, -0.1), (0, 0.1)])).all((1, 2))]
             places, points = spaced(map_, places)
             map_.set_data("data", collection(*(feature("Point", it.tolist()) for it in (*places, *hidden))))
             ink = map_.render()[..., 3].astype(float)
@@ -188,7 +189,7 @@ def test_the_sky_is_over_a_pitched_map_and_the_atmosphere_round_the_globe():
         map_.set_projection("globe")
         map_.jump_to(zoom=0, pitch=0, center=(0, 0))
         hazy = map_.render()
-        map_.set_style(day | {"sky": {"atmosphere-blend": 0}})
+        map_.set_sky({"atmosphere-blend": 0})
         plain = map_.render()
     assert colors(plain) == {BLUE, CLEAR}
     assert tuple(hazy[0, 0]) == CLEAR and (hazy[..., 3] > 0).sum() > (plain[..., 3] > 0).sum()

@@ -1,4 +1,4 @@
-"""Choosing the projection, and the graticule."""
+"""Choosing the projection, and what goes round the map: the sky and the graticule."""
 
 import dataclasses
 import difflib
@@ -45,6 +45,16 @@ class Projecting(MapBase):
                 _check_name(name)
         self._users_projection = chosen
         self._follow_style_camera()
+
+    @guarded
+    def set_sky(self, sky: Mapping[str, Any]) -> None:
+        """Change the properties of the style's `sky` that are named, and keep the others."""
+        self._content.style.set_sky(sky)
+
+    @guarded
+    def get_sky(self) -> dict[str, Any] | None:
+        sky: dict[str, Any] | None = self._content.style.root("sky")
+        return sky
 
     @property
     def graticule(self) -> bool | float:

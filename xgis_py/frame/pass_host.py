@@ -64,6 +64,8 @@ class PassHost:
         to_ground = np.diag([scale, -scale, scale, 1])
         offset = to_world(origin) - camera.world_center
         to_ground[:2, 3] = (offset - (round(offset[0]), 0)) * camera.world_size  # the nearest world copy
+        if surface := camera.surface:
+            to_ground = surface.from_metres(surface.to_angles(origin)) * (1, -1, 1, 1)
         return np.ascontiguousarray((camera.ground_to_clip @ to_ground).T, np.float32)
 
     def sample(self, resource: str) -> wgpu.GPUTextureView:

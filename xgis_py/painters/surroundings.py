@@ -74,7 +74,7 @@ class Surroundings:
         surface, spacing = camera.surface, camera.graticule
         latitude = min(max(camera.center[1], -MAX_LATITUDE), MAX_LATITUDE)
         if spacing is True:
-            degree = camera.world_size / 360 / math.cos(math.radians(latitude))
+            degree = camera.world_size / 360 / (math.cos(math.radians(latitude)) if surface else 1)
             spacing = next((it for it in _SPACINGS if it * degree >= _LEAST_GAP), _SPACINGS[-1])
         offsets = (math.radians(it % spacing) for it in (camera.center[0], latitude))
         origin = *offsets, math.asinh(math.tan(math.radians(latitude))), math.tau / camera.world_size

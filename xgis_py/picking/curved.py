@@ -3,11 +3,13 @@
 So the test goes the other way: what lies near the query is projected, and met on the screen.
 """
 
+import math
+
 import numpy as np
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import Point, footprint
-from xgis_py.geo.projections.globe import Globe
+from xgis_py.geo.mercator import EARTH_RADIUS
 from xgis_py.geo.projections.surface import Surface
 from xgis_py.geo.survey import samples_in
 from xgis_py.geo.tile import TileID
@@ -61,22 +63,14 @@ class CurvedSight(Sight):
 
     def lens(self, tile: TileID, shift: Point) -> Lens:
         """Through the plane that touches the surface at the tile's place nearest to the query."""
-        camera, under, step = self.camera, self._under(0), self.pixel(tile)
-        middle = (
-            self._in_tile(tile, under[len(under) // 2]).clip(0, EXTENT)
-            if len(under)
-            else np.full(2, EXTENT / 2)
-        )
-        here, east, south = self.surface.to_space(self.angles(tile, middle + np.eye(3, 2, -1) * step, shift))[
-            0
-        ]
-        up = np.array([0.0, 0, 1]) + isinstance(self.surface, Globe) * here / self.surface.radius
-        to_space = np.eye(4)
-        to_space[:3, :3] = np.transpose(
-            [(east - here) / step, (south - here) / step, up * camera.pixels_per_metre]
-        )
-        to_space[:3, 3] = here - to_space[:3, :2] @ middle
-        return Lens(self.point_in(tile, shift), self.screen, self._to_screen(to_space), step)
+        under = self._in_tile(tile, self._under(0)).clip(0, EXTENT)
+        middle = under[len(under) // 2] if len(under) else np.full(2, EXTENT / 2)
+        angles = self.angles(tile, middle, shift)
+        metres = math.tau * EARTH_RADIUS * math.cos(angles[1]) / (EXTENT << tile.z)
+        to_metres = np.diag((metres, metres, 1, 1))
+        to_metres[:2, 3] = -middle * metres
+        matrix = self._to_screen(self.surface.from_metres(angles) @ to_metres)
+        return Lens(self.point_in(tile, shift), self.screen, matrix, self.pixel(tile))
 
     def _under(self, margin: float) -> Doubles:
         """(n, 2) world units within `margin` screen pixels of the query."""

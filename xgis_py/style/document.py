@@ -181,12 +181,19 @@ class Style:
 
     def set_light(self, light: Mapping[str, Any]) -> None:
         """Change the properties that are named, and keep the others."""
-        reader, json = self._reader(), plain(light, "light")
+        self._set_group("light", light)
+
+    def set_sky(self, sky: Mapping[str, Any]) -> None:
+        """The same for the sky. A style that had none now has one."""
+        self._set_group("sky", sky)
+
+    def _set_group(self, key: str, values: Mapping[str, Any]) -> None:
+        reader, json = self._reader(), plain(values, key)
         if isinstance(json, dict):
-            json = _merged(self._root.get("light", {}), json)
-        compiled = reader.group("light", json, "light")
+            json = _merged(self._root.get(key, {}), json)
+        compiled = reader.group(key, json, key)
         if self._accept(reader):
-            self._root["light"], self._groups["light"] = json, compiled
+            self._root[key], self._groups[key] = json, compiled
 
     def get_light(self) -> dict[str, Any]:
         return dict(self.root("light", {}))

@@ -52,6 +52,9 @@ class Globe(Surface):
         east, south = (it / np.linalg.norm(it, axis=-1, keepdims=True) for it in (east, south))
         return east, south
 
+    def _up(self, space: Doubles) -> Doubles:
+        return np.asarray(space / self.radius + (0, 0, 1))
+
     def _scaled(self, lam: Doubles, phi: Doubles, factor: float) -> tuple[Doubles, Doubles]:
         """The place `factor` times as far from the centre on Mercator's map."""
         if factor == 1:

@@ -67,10 +67,16 @@ class Surface(ABC):
     def _level(self, east: Doubles, south: Doubles) -> tuple[Doubles, Doubles]:
         """The square pair of unit vectors that is closest to these steps on the surface."""
 
-    def project(self, lonlat: ArrayLike) -> Doubles:
+    def _up(self, space: Doubles) -> Doubles:
+        return np.array([0.0, 0, 1])
+
+    def to_angles(self, lonlat: ArrayLike) -> Doubles:
         degrees = np.array(lonlat, np.float64)
         degrees[..., 0] = _wrapped(degrees[..., 0] - self.camera.center[0])
-        return self.to_screen(np.radians(degrees))
+        return np.radians(degrees)
+
+    def project(self, lonlat: ArrayLike) -> Doubles:
+        return self.to_screen(self.to_angles(lonlat))
 
     def unproject(self, screen: ArrayLike) -> Doubles:
         degrees = np.degrees(self.under(screen))
@@ -107,6 +113,15 @@ class Surface(ABC):
         east, south = self._level((aside - here) * way[:, None], below - here)
         turn = self.space_to_screen[:, :3].T
         return Tangents(east @ turn, south @ turn, *self.to_homogeneous(angles))
+
+    def from_metres(self, angles: Doubles) -> Doubles:
+        """The (4, 4) matrix to space from metres east, south and up of one place, for what is near it."""
+        steps = np.array([(0, 0), (_STEP / max(math.cos(angles[1]), _STEP * 1e3), 0), (0, -_STEP)])
+        here, aside, below = self.to_space(angles + steps)[0]
+        matrix = np.eye(4)
+        matrix[:3, :2] = np.transpose([aside - here, below - here]) / (_STEP * EARTH_RADIUS)
+        matrix[:3, 2], matrix[:3, 3] = self._up(here) * self.camera.pixels_per_metre, here
+        return matrix
 
     def from_world(self, world: Doubles) -> Doubles:
         """World units to angles. Only the copy of a place within half a turn of the centre is shown."""
