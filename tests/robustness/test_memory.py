@@ -15,7 +15,7 @@ from xgis_py.recent import Recent
 
 @pytest.mark.parametrize("name", SCENES)
 def test_frames_do_not_leak(tmp_path, name):
-    """Mesa 22's software driver loses 250 KB a frame to some shaders that branch on a uniform."""
+    """Mesa 22's software driver loses 100 KB or more a frame to some shaders that branch on a uniform."""
     with open_scene(tmp_path, [SCENES[name]], pitch=30) as map_:
 
         def memory_after(frames):
@@ -26,7 +26,7 @@ def test_frames_do_not_leak(tmp_path, name):
 
         # Memory that earlier tests have freed hides a leak for a while, so the second stretch decides too.
         first, second, third = memory_after(20), memory_after(40), memory_after(40)
-        assert min(second - first, third - second) < 40 * 100_000
+        assert min(second - first, third - second) < 40 * 40_000
 
 
 def test_a_map_that_is_dropped_frees_its_threads_and_memory(tmp_path):
