@@ -172,14 +172,20 @@ def _set_piece(
     west, east, north, south = cuts[x], cuts[x + 1], cuts[y], cuts[y + 1]
     across, down = max(scale, image["rigid_width"] / width), max(scale, image["rigid_height"] / height)
     box = (
-        (left + west["share"] * width) * across + west["extra"],
-        (top + north["share"] * height) * down + north["extra"],
-        (left + east["share"] * width) * across + east["extra"],
-        (top + south["share"] * height) * down + south["extra"],
+        _on_grid(left + west["share"] * width) * across + west["extra"],
+        _on_grid(top + north["share"] * height) * down + north["extra"],
+        _on_grid(left + east["share"] * width) * across + east["extra"],
+        _on_grid(top + south["share"] * height) * down + south["extra"],
     )
     source = west["source"], north["source"], east["source"], south["source"]
     _set_quad(quad, plane, origin, axis, box, source)
     quad["picture"], quad["color"] = image["picture"], NONE
+
+
+@subkernel
+def _on_grid(pixels: float) -> float:
+    """MapLibre keeps an icon's corners in 32nds of a pixel, which decides where an unsmoothed edge falls."""
+    return math.floor(pixels * 32 + 0.5) / 32
 
 
 @subkernel
