@@ -27,7 +27,7 @@ from xgis_py.geometry.simplify import next_corner
 from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.column import Column
-from xgis_py.table.geometry import POINT, POLYGON, Geometry, shrink
+from xgis_py.table.geometry import POINT, POLYGON, Geometry
 
 LINE_VERTEX = np.dtype(
     [
@@ -44,6 +44,9 @@ LEFT_SIDE, FAR_END, ROUND_START, ROUND_END, ROUND_CAPS, FLAG_BITS = 1, 2, 4, 8, 
 
 _JOINS, _CAPS = {"miter": 0, "bevel": 1, "round": 2}, {"butt": 0, "square": 1, "round": 2}
 _BEVEL, _SQUARE, _ROUND = 1, 1, 2
+_MOST_VERTICES = (8, 24)
+"""For each segment of a plain line and of a textured one: its quads and a wedge."""
+_SPARE_VERTICES = 1 << 14
 _LONGEST_MITER = 60.0
 _SHARP = math.cos(math.radians(75))
 _STRAIGHT_RUN = 240.0
@@ -96,14 +99,16 @@ def line_mesh(
     """
     options = _options(*layout) if any(len(it.values) > 1 for it in layout) else _shared_options(*layout)
     points = count_points(geometry, features)
-    # Memory that is never touched costs nothing, so allow for the worst.
-    path = np.empty((points + 1, 4))
-    vertices = np.empty(4 * points * (6 if textured else 2), LINE_VERTEX)
-    shrink(vertices, _stroke_lines(geometry, features, options, textured, path, vertices))
+    path, worst = np.empty((points + 1, 4)), points * _MOST_VERTICES[textured]
+    # Lines seldom need a third of the worst, and a large block comes fresh from the system each time.
+    for room in (min(worst // 3 + _SPARE_VERTICES, worst), worst):
+        vertices = np.empty(room, LINE_VERTEX)
+        if (used := _stroke_lines(geometry, features, options, textured, path, vertices)) >= 0:
+            break
     if textured and tiles[0] != tiles[1] and geometry.along[:, 1].any():
         # _MEASURED_LENGTH is in the units of the source's tile.
-        vertices["travel"][:, 0] *= 2 ** (tiles[0].z - tiles[1].z)
-    return Mesh(vertices, (quad_indices(len(vertices) // 4),))
+        vertices["travel"][:used, 0] *= 2 ** (tiles[0].z - tiles[1].z)
+    return Mesh(vertices[:used], (quad_indices(used // 4),))
 
 
 def _options(join: Column, cap: Column, *limits: Column) -> Doubles:
@@ -129,7 +134,7 @@ def _stroke_lines(
     path: Doubles,
     vertices: NDArray[Any],
 ) -> int:
-    """Fill `vertices` and return how many. `path` is scratch, for `_trace`."""
+    """Fill `vertices` and return how many, or -1 if there is no room. `path` is scratch, for `_trace`."""
     used = wide(0)
     for row in range(len(features)):
         feature = features[row]
@@ -143,6 +148,8 @@ def _stroke_lines(
             closed &= geometry.kinds[feature] == POLYGON
             if count < 2:
                 continue
+            if used + (count - 1) * _MOST_VERTICES[wide(textured)] > len(vertices):
+                return -1
             own = min(row, len(options) - 1)
             join, cap = options[own, 0], options[own, 1]
             miter_limit, round_limit = options[own, 2], options[own, 3]

@@ -99,11 +99,11 @@ class SourceTile:
     tables: Mapping[str, FeatureTable] | None
     chosen: dict[Hashable, Chosen] = field(default_factory=dict)
     outlines: dict[FeatureTable, FeatureTable] = field(default_factory=dict)
+    chosen_bytes: int = 0
 
     @property
     def nbytes(self) -> int:
-        chosen = sum(it.features.nbytes + 256 for it in list(self.chosen.values()))
-        return chosen + getattr(self.tables, "nbytes", 0)
+        return self.chosen_bytes + getattr(self.tables, "nbytes", 0)
 
     def as_lines(self, table: FeatureTable) -> FeatureTable:
         """`table` with each of its polygons' rings as a line. Like MapLibre's, it starts one edge along."""
@@ -130,6 +130,7 @@ class SourceTile:
                 order = keys.argsort(kind="stable")
                 features, keys = features[order], keys[order]
             chosen = self.chosen[key] = Chosen(features, keys)
+            self.chosen_bytes += features.nbytes + 256
         return chosen
 
 

@@ -17,6 +17,8 @@ from xgis_py.table.column import ABSENT, Column
 from xgis_py.table.features import FeatureTable, TileLayers
 from xgis_py.table.geometry import EXTENT, Geometry, shrink
 
+_NOTHING = Column(np.array([ABSENT]))
+
 
 class _Outline(NamedTuple):
     """A row from `decode.find_layers`."""
@@ -122,7 +124,7 @@ class _Layer:
     def _id_column(self) -> Column:
         missing = self._index[:, decode.HAS_ID] == 0
         if missing.all():
-            return Column(np.array([ABSENT]))
+            return _NOTHING
         if self._ids[~missing].max() <= 2**53:
             return Column(np.where(missing, np.nan, self._ids), None, ABSENT if missing.any() else np.nan)
         ids = self._ids.astype(object)
@@ -131,8 +133,10 @@ class _Layer:
 
     def _read_column(self, name: str, index: Ints) -> Column:
         if name not in self._keys or not len(index):
-            return Column(np.array([ABSENT]))
-        wanted = np.array([key == name for key in self._keys], np.uint8)
+            return _NOTHING
+        wanted, key = np.zeros(len(self._keys), np.uint8), -1
+        for _ in range(self._keys.count(name)):  # a careless writer lists it more than once
+            wanted[key := self._keys.index(name, key + 1)] = 1
         slots = np.zeros(len(self._value_spans) + 1, np.int32)
         codes, used = np.empty(len(index), np.int32), np.empty(len(slots), np.int64)
         count = decode.find_property(self._bytes, index, wanted, slots, codes, used)

@@ -20,6 +20,7 @@ from xgis_py.table.geometry import EXTENT
 
 _BUFFER = EXTENT / 32
 """Tile units round a deeper tile in which its lines are still joined and measured."""
+_FRAMES_KEPT = 32
 
 
 class LayerLabels(NamedTuple):
@@ -31,7 +32,7 @@ class LayerLabels(NamedTuple):
 
 
 class Sheet:
-    """Geometry is in the tile units of `tile`."""
+    """It serves the tiles of one zoom. Its lines are in the tile units of `tile`."""
 
     def __init__(self, tile: TileID, layers: Sequence[LayerLabels], supplies: Supplies) -> None:
         self._tile = tile
@@ -50,7 +51,10 @@ class Sheet:
             else:
                 own_lines = lines_of(table.geometry, labels["feature"][rows], rows + first)
                 lines.setdefault(labeller.placement, []).append(own_lines)
-        self._owners, self._spots = np.concatenate(owners), np.concatenate(spots)
+        self._owners = np.concatenate(owners)
+        self._spots: Doubles = (np.concatenate(spots) / EXTENT + np.array(tile[1:])) / 2**tile.z
+        """In world units."""
+        self._magnified: dict[tuple[str, TileID], tuple[Records, Doubles]] = {}
 
         self._lines = {placement: Cuttable(join_lines(groups)) for placement, groups in lines.items()}
         if lines:
@@ -64,16 +68,14 @@ class Sheet:
         """Those anchored in `tile`. Lines are cut to `frame`, which is that tile or an ancestor of it."""
         if not len(self._labels):
             return Symbols(self._labels, self._spots)
-        to_world = 1 / EXTENT / 2**self._tile.z
-        spots = self._spots * to_world + np.array(self._tile[1:]) / 2**self._tile.z
-        inside = _inside(spots, tile)
+        inside = _inside(self._spots[:, 0], self._spots[:, 1], tile)
         anchors = np.zeros(len(inside), ANCHOR)
-        anchors["label"], (anchors["x"], anchors["y"]) = self._owners[inside], spots[inside].T
+        anchors["label"], (anchors["x"], anchors["y"]) = self._owners[inside], self._spots[inside].T
         found, turns, points = [anchors], [inside], np.empty((0, 2))
         for placement in self._lines:
             make_way()
-            anchors, own_points = self._along(placement, frame, tile.z, len(points))
-            turns.append(_inside(np.stack([anchors["x"], anchors["y"]], 1), tile))
+            anchors, own_points = self._shared_along(placement, frame, tile.z, len(points))
+            turns.append(_inside(anchors["x"], anchors["y"], tile))
             found.append(anchors.take(turns[-1]))
             points = np.concatenate([points, own_points])
         anchors = join(found, ANCHOR)
@@ -86,6 +88,16 @@ class Sheet:
         x, y = ((anchors[axis] * 2.0**48).astype(np.int64) for axis in "xy")
         records["identity"] = (x * MIXER + y) * MIXER + records["feature"]
         return Symbols(records, points)
+
+    def _shared_along(self, placement: str, frame: TileID, zoom: int, first: int) -> tuple[Records, Doubles]:
+        """The tiles that magnify one frame have the same lines."""
+        if zoom == frame.z:
+            return self._along(placement, frame, zoom, first)
+        if (found := self._magnified.get((placement, frame))) is None:
+            if len(self._magnified) >= _FRAMES_KEPT:
+                self._magnified.clear()
+            found = self._magnified[placement, frame] = self._along(placement, frame, zoom, first)
+        return found
 
     def _along(self, placement: str, frame: TileID, zoom: int, first_point: int) -> tuple[Records, Doubles]:
         """Anchors on lines, and those lines, in world units."""
@@ -103,9 +115,11 @@ class Sheet:
         return anchors, (lines.xy + np.array(frame[1:]) * EXTENT) * scale
 
 
-def _inside(places: Doubles, tile: TileID) -> Longs:
-    x, y = np.floor(places * 2**tile.z).T
-    return np.flatnonzero((x == tile.x) & (y == tile.y))
+def _inside(x: Doubles, y: Doubles, tile: TileID) -> Longs:
+    side = 0.5**tile.z
+    rows = ((x >= tile.x * side) & (x < (tile.x + 1) * side)).nonzero()[0]
+    y = y[rows]
+    return rows[(y >= tile.y * side) & (y < (tile.y + 1) * side)]
 
 
 def _pitches(labels: Records, layers: Sequence[LayerLabels], supplies: Supplies) -> Records:

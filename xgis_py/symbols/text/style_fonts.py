@@ -37,6 +37,7 @@ class StyleFonts:
         self, style: Mapping[str, Any], base: str | None, fetcher: Fetcher, reporter: Reporter
     ) -> None:
         self._template: str | None = style.get("glyphs") or None
+        self._ranges_url: str | None = None
         self._base = base
         self._faces = {
             name: [_read_font_face(name, face) for face in (faces if isinstance(faces, list) else [faces])]
@@ -112,9 +113,9 @@ class StyleFonts:
         return [whole] if whole else [glyphs for glyphs in map(load, names) if glyphs]
 
     def _range_url(self, name: str, code: int) -> str | None:
-        url = self._resolve(self._template) if self._template else None
+        url = self._ranges_url = self._ranges_url or (self._template and self._resolve(self._template))
         try:
-            return url and fill(url, fontstack=name, range=_span(code))
+            return url and _filled(url, name, _span(code))
         except SourceError:  # the name is a path, so no font is called that
             return None
 
@@ -138,6 +139,11 @@ class StyleFonts:
                 self._failed.add(url)
         resource: Resource | None = self._loaded[url]
         return resource
+
+
+@functools.lru_cache(256)
+def _filled(template: str, stack: str, span: str) -> str:
+    return fill(template, fontstack=stack, range=span)
 
 
 def _span(code: int) -> str:
