@@ -8,11 +8,11 @@ from collections.abc import Iterator
 def keep_freed_memory() -> None:
     """glibc gives freed memory back, to be faulted in anew, unless it has seen a larger block freed.
 
-    This block is never touched, and is near the largest that glibc takes note of.
+    This block is never touched. Each thread may then keep twice its size, so a larger one costs memory.
     """
     import numpy as np
 
-    np.empty(31 << 20, np.uint8)
+    np.empty(24 << 20, np.uint8)
 
 
 @contextlib.contextmanager
