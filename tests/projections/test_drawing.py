@@ -195,6 +195,15 @@ def test_the_sky_is_over_a_pitched_map_and_the_atmosphere_round_the_globe():
     assert tuple(hazy[0, 0]) == CLEAR and (hazy[..., 3] > 0).sum() > (plain[..., 3] > 0).sum()
 
 
+@pytest.mark.parametrize("name", ["equal-earth", "globe"])
+def test_multisampling_leaves_no_seam_either(name):
+    tint = style([area(-180, -90, 180, 90)], layer("fill", color="blue", opacity=0.5, antialias=False))
+    with open_map(
+        tint, size=SIZE, center=(170, 10), zoom=3.2, bearing=17, projection=name, samples=4
+    ) as map_:
+        assert len(colors(map_.render())) == 1
+
+
 def test_tiles_stay_in_mercator():
     land = style([area(-60, -30, 80, 70)], layer("fill")) | {"sky": {}}
     with open_map(land) as flat, open_map(land, projection="globe", graticule=True) as globe:

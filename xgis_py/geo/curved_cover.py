@@ -82,8 +82,10 @@ def _with_ground_beneath(surface: Surface, samples: Samples) -> Samples:
     """Whatever stands between the eye and the ground in view may rise into it."""
     camera = surface.camera
     x, y, w = camera.ground_to_screen @ (*camera.eye[:2], 1)
+    if not camera.pitch or w < 1e-6:
+        return samples
     beneath = surface.to_world(surface.under((x / w, y / w)))
-    if not camera.pitch or np.isnan(beneath).any():
+    if np.isnan(beneath).any():
         return samples
     some = samples.world[:: len(samples.world) // 128 + 1]
     between = (beneath + np.linspace(0, 1, 12)[:, None, None] * (some - beneath)).reshape(-1, 2)
