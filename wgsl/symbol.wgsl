@@ -16,16 +16,18 @@ struct Varyings {
 }
 
 @vertex
-fn vertex(in: SymbolVertex, draw: Draw) -> Varyings {
+fn vertex(in: SymbolQuad, @builtin(vertex_index) corner: u32) -> Varyings {
     let feature = Feature(in.cell, in.shallower);
     let opacity = number(OPACITY, feature) * in.opacity;
     let halo_width = number(HALO_WIDTH, feature);
     let kind = in.kind & 3u;
 
     var out: Varyings;
-    let w = in.position.z;
-    out.position = vec4f((in.position.xy / frame.size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0)) * w, 0.0, w);
-    out.texel = in.texel;
+    let is_far = vec2u(corner & 1u, corner & 2u) != vec2u(0u);
+    let screen = vec2f(at_corner(in.xs, is_far), at_corner(in.ys, is_far));
+    let w = at_corner(in.ws, is_far);
+    out.position = vec4f((screen / frame.size * vec2f(2.0, -2.0) + vec2f(-1.0, 1.0)) * w, 0.0, w);
+    out.texel = select(in.texels.xy, in.texels.zw, is_far);
     out.origin = in.origin;
     out.fill = select(color(COLOR, feature), unpack4x8unorm(in.color), (in.kind & OWN_COLOR) != 0u);
     out.fill = select(vec4f(1.0), out.fill, kind == FIELD) * opacity * f32((in.kind & FILL) != 0u);
@@ -34,6 +36,12 @@ fn vertex(in: SymbolVertex, draw: Draw) -> Varyings {
     let widths = vec2f(smoothing, smoothing + number(HALO_BLUR, feature) * 1.19 / RADIUS) * in.blur / in.scale;
     out.edges = vec4f(widths, EDGE - halo_width / in.scale / RADIUS, f32(kind));
     return out;
+}
+
+// `is_far` says whether the corner is on the right, and whether it is at the bottom.
+fn at_corner(values: vec4f, is_far: vec2<bool>) -> f32 {
+    let row = select(values.xy, values.zw, is_far.y);
+    return select(row.x, row.y, is_far.x);
 }
 
 @fragment

@@ -143,6 +143,17 @@ class Stage:
         self._rows += count
         return first
 
+    def add_instances(self, first_index: int, runs: Sequence[tuple[int, int]]) -> int:
+        """Add a row for each run of quads, a count and a first, that are instances in the geometry.
+
+        Their pipeline reads no `Draw`. Returns the first row's number.
+        """
+        commands = [(6, count, first_index, 0, first) for count, first in runs]
+        self._draws.append(np.zeros((len(runs), 9), np.uint32))
+        self._commands.append(np.array(commands, np.uint32))
+        self._rows += len(runs)
+        return self._rows - len(runs)
+
     def upload(self, camera: Camera) -> None:
         """Send the frame's tables to the GPU. Call it after painting and before drawing."""
         atlas = self.atlas.upload()
@@ -150,8 +161,8 @@ class Stage:
         data = b"".join([frame, *self._blocks, *self._draws, *self._commands])  # type: ignore[list-item]
         self._draws_at = (len(self._blocks) + 1) * BLOCK_BYTES
         self._commands_at = self._draws_at + self._rows * DRAW.dtype.itemsize
-        counts = np.concatenate([[0], *(commands[:, 0] for commands in self._commands)])
-        self._indices_before = counts.cumsum().tolist()
+        commands = np.concatenate([np.zeros((1, 5), np.int64), *self._commands])
+        self._indices_before = (commands[:, 0] * commands[:, 1]).cumsum().tolist()
         if self._tables is None or self._tables.size < len(data):
             usage = wgpu.BufferUsage
             usage = usage.UNIFORM | usage.VERTEX | usage.INDIRECT | usage.COPY_DST

@@ -21,10 +21,8 @@ def search_symbols(placed: Placed, sight: Sight, layers: Sequence[Layer], conten
     if not len(struck := _touching(placed.labels.shapes, sight.box)):
         return
     symbols, tiles = placed.labels.symbols, list(placed.tiles.items())
-    rows, alike = np.arange(len(struck), dtype=np.int32), np.zeros(len(struck), np.int64)
-    order = drawing_order(
-        rows, alike, alike.astype(np.uint8), symbols[struck], placed.rules, sight.camera.bearing
-    )
+    rows, alike = np.arange(len(struck), dtype=np.int32), np.zeros(len(struck), np.int32)
+    order, _ = drawing_order(rows, alike, symbols[struck], placed.rules, sight.camera.bearing)
     struck = struck[order[::-1]]
     homes = starts_of([len(laid.symbols.records) for _, laid in tiles]).searchsorted(struck, "right") - 1
     groups: dict[tuple[TileID, int], dict[int, None]] = {}

@@ -8,7 +8,7 @@ from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover
 from xgis_py.geo.mercator import to_lonlat
 from xgis_py.painters.kinds.kind import variant
-from xgis_py.painters.labels.ink import SMOOTH, SYMBOL_PIPELINE, VERTEX, Ink
+from xgis_py.painters.labels.ink import INSTANCE, SMOOTH, SYMBOL_PIPELINE, Ink
 from xgis_py.painters.labels.looks import FILL
 from xgis_py.painters.stage import BLOCK_BYTES, Batch, Drawable, Stage
 from xgis_py.symbols.records import Records, join
@@ -51,7 +51,7 @@ class Sketch:
             text = str(tile.wrapped())
             place = self._picture((text, ratio), lambda: typography.plate(text, 14, ratio, _RED[:3]))  # noqa: B023
             corners = np.round((corner + 2) * ratio) + place - place[0]
-            parts.append(_quads(corners[None] / ratio, place))
+            parts.append(_quads(corners[None] / ratio, place[::3].ravel()))
         return self._drawable(parts)
 
     def _lines(self, paths: Doubles, color: tuple[int, ...], width: float = 1) -> Records:
@@ -60,7 +60,9 @@ class Sketch:
         side = (ends - starts)[:, ::-1] * (-1, 1)
         side *= width / 2 / np.hypot(*side.T).clip(1e-9)[:, None]
         middle = self._picture(color, lambda: np.full((3, 3, 4), color, np.uint8)).mean(0)
-        return _quads(np.stack([starts - side, ends - side, starts + side, ends + side], 1), middle)
+        return _quads(
+            np.stack([starts - side, ends - side, starts + side, ends + side], 1), np.tile(middle, 2)
+        )
 
     def _picture(self, key: Hashable, pixels: Callable[[], Bytes]) -> Doubles:
         """Its four corners in the atlas."""
@@ -68,18 +70,18 @@ class Sketch:
         return np.array([(x, y), (x + width, y), (x, y + height), (x + width, y + height)], np.float64)
 
     def _drawable(self, parts: list[Records]) -> Iterator[Drawable]:
-        if len(vertices := join(parts, VERTEX)):
+        if len(instances := join(parts, INSTANCE)):
             block = self._stage.add_block(np.ones(BLOCK_BYTES // 4, np.float32).tobytes())
-            row = self._ink.add(vertices, [0, len(vertices) // 4])
+            row = self._ink.add(instances, [0, len(instances)])
             yield Drawable(
                 "debug", self._stage, [Batch(variant(SYMBOL_PIPELINE, VARYING=0), block, row, 1)], "labels"
             )
 
 
 def _quads(corners: Doubles, texels: Doubles) -> Records:
-    """`corners` is (quads, 4, 2) screen pixels, NaN behind the camera."""
+    """`corners` is (quads, 4, 2) screen pixels, NaN behind the camera. `texels` is a box in the atlas."""
     corners = corners[np.isfinite(corners).all((1, 2))]
-    vertices = np.zeros((len(corners), 4), VERTEX)
-    vertices["position"][..., :2], vertices["position"][..., 2], vertices["texel"] = corners, 1, texels
-    vertices["scale"], vertices["blur"], vertices["opacity"], vertices["kind"] = 1, 1, 1, SMOOTH | FILL
-    return vertices.ravel()
+    quads = np.zeros(len(corners), INSTANCE)
+    quads["xs"], quads["ys"], quads["ws"], quads["texels"] = corners[..., 0], corners[..., 1], 1, texels
+    quads["scale"], quads["blur"], quads["opacity"], quads["kind"] = 1, 1, 1, SMOOTH | FILL
+    return quads

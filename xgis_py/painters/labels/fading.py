@@ -8,6 +8,7 @@ import numpy as np
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
+from xgis_py.kernel import kernel
 from xgis_py.painters.labels.looks import Cells, Look
 from xgis_py.painters.labels.plan import Plan
 from xgis_py.painters.labels.tiles import LabelTile
@@ -15,7 +16,18 @@ from xgis_py.symbols.placement.bend import draped
 from xgis_py.symbols.placement.lens import through_camera
 from xgis_py.symbols.placement.place import VERDICT, Scene
 from xgis_py.symbols.placement.quads import build_quads
-from xgis_py.symbols.records import MIXER, ZOOMS, Records, Symbols, indices_of, join, join_symbols, starts_of
+from xgis_py.symbols.records import (
+    ICON,
+    MIXER,
+    TEXT,
+    ZOOMS,
+    Records,
+    Symbols,
+    indices_of,
+    join,
+    join_symbols,
+    starts_of,
+)
 from xgis_py.table.arrays import Bools, Floats, Longs, Words
 
 _FADE_SECONDS = 0.3
@@ -93,6 +105,8 @@ class Fading:
         self._sources: dict[str, object] = {}
         self._now, self._placed_at, self._edited_at = -math.inf, -math.inf, math.inf
         self._rule_numbers: list[int] = []
+        self._is_swapping = False
+        """Whether new data has reached only some of the tiles. It replaces the old without a fade."""
 
     def step(
         self, now: float, camera: Camera, supply: Supply, place: Callable[[], tuple[Symbols, Records]]
@@ -113,7 +127,9 @@ class Fading:
         else:
             due = now if has_new_data else self._due(camera, tiles)
         if due <= now or now < self._placed_at:
-            self._replace(*place(), supply, camera, keeps=not edited, fades=not (edited or has_new_data))
+            swaps = has_new_data or self._is_swapping
+            self._replace(*place(), supply, camera, keeps=not edited, fades=not (edited or swaps))
+            self._is_swapping = swaps and len(tiles) < len(supply.wanted)
             self.supply, self._camera, self._tiles, self._placed_at = supply, camera, tiles, now
             self._sources = {name: it for name, it in self._sources.items() if not edited} | sources
             due, self._edited_at, is_fading = math.inf, math.inf, self._fade(0)
@@ -122,33 +138,25 @@ class Fading:
     def quads(self, crowd: Crowd, plan: Plan, camera: Camera) -> tuple[Records, Records]:
         """The crowd's quads as `camera` sees them, and the rules."""
         rules = plan.rules.at(self._rule_numbers, camera.zoom, camera.bearing)
-        lens, verdicts = through_camera(crowd.symbols, rules, camera), crowd.verdicts
-        if (behind := lens.grounds["w"] <= 0).any():
-            verdicts = verdicts.copy()
-            verdicts["text"][behind] = verdicts["icon"][behind] = 0
+        lens = through_camera(crowd.symbols, rules, camera)
         scene = Scene(crowd.symbols.records, rules, plan.stock.supplies(), lens)
-        return draped(build_quads(scene, verdicts), scene, camera), rules
+        return draped(build_quads(scene, crowd.verdicts), scene, camera), rules
 
     def _due(self, camera: Camera, tiles: Mapping[TileID, tuple[LabelTile, Cells | None]]) -> float:
         """When to place again. New paint cannot wait, nor can a camera that has gone round the world."""
-        repainted = any(self._tiles.get(tile, it) != it for tile, it in tiles.items())
+        is_new = tiles != self._tiles
+        repainted = is_new and any(self._tiles.get(tile, it) != it for tile, it in tiles.items())
         if repainted or abs(camera.world_center[0] - self._camera.world_center[0]) > 0.5:
             return -math.inf
-        if tiles != self._tiles:
+        if is_new:
             return self._placed_at + _AFTER_LOADING
         return math.inf if camera == self._camera else self._placed_at + _AFTER_MOVING
 
     def _fade(self, amount: float) -> bool:
         """Whether any has further to go."""
-        if not self.crowd:
-            return False
-        left = False
-        for part, goals in zip(_PARTS, self.crowd.goals.T, strict=True):
-            gaps = self.crowd.verdicts[part] - goals
-            gaps -= gaps.clip(-min(amount, 1), min(amount, 1))
-            self.crowd.verdicts[part] = goals + gaps
-            left |= bool(gaps.any())
-        return left
+        return self.crowd is not None and _approach(
+            self.crowd.verdicts, self.crowd.goals, float(min(amount, 1))
+        )
 
     def _replace(
         self, symbols: Symbols, verdicts: Records, supply: Supply, camera: Camera, *, keeps: bool, fades: bool
@@ -176,6 +184,19 @@ class Fading:
         for it in self.crowd.cells if self.crowd else ():
             it.release()
         self.crowd, self._rule_numbers = crowd, np.unique(crowd.symbols.records["rule"]).tolist()
+
+
+@kernel
+def _approach(verdicts: Records, goals: Floats, most: float) -> bool:
+    """Move each opacity towards its goal by at most `most`. Returns whether any has further to go."""
+    left = False
+    for i in range(len(verdicts)):
+        verdict = verdicts[i]
+        icon, text = verdict["icon"] - goals[i, ICON], verdict["text"] - goals[i, TEXT]
+        icon, text = icon - min(max(icon, -most), most), text - min(max(text, -most), most)
+        verdict["icon"], verdict["text"] = goals[i, ICON] + icon, goals[i, TEXT] + text
+        left |= icon != 0 or text != 0
+    return left
 
 
 def _names(crowd: Crowd, camera: Camera) -> Longs:

@@ -1,6 +1,5 @@
 """Paints all symbol layers together, since they compete for room."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -10,7 +9,8 @@ from xgis_py.geo.tile import TileID
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.labels.debug import Sketch
 from xgis_py.painters.labels.fading import Fading, Supply
-from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Ink, Owners, strokes_of, vertices_of
+from xgis_py.painters.labels.ink import SYMBOL_PIPELINE, Copy, Ink
+from xgis_py.painters.labels.looks import HALO
 from xgis_py.painters.labels.placer import Placer, tiles_for
 from xgis_py.painters.labels.planner import Planner
 from xgis_py.painters.pictures import Pictures
@@ -18,11 +18,11 @@ from xgis_py.painters.stage import Batch, Drawable, Stage
 from xgis_py.style.layer import Layer
 from xgis_py.symbols.placement.cropping import in_piece, uncut
 from xgis_py.symbols.placement.grid import SHAPE
-from xgis_py.symbols.placement.order import batches_of, drawing_order
+from xgis_py.symbols.placement.order import stack
 from xgis_py.symbols.placement.placed import Placed
 from xgis_py.symbols.placement.quads import QUAD
 from xgis_py.symbols.placement.seamless import Labels
-from xgis_py.symbols.records import ZOOMS, Records, Symbols
+from xgis_py.symbols.records import Records, Symbols
 from xgis_py.table.arrays import Words
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Jobs
@@ -130,30 +130,28 @@ class LabelPainter:
     def _draw(
         self, labels: Labels, cells: Words, rules: Records, camera: Camera, supply: Supply
     ) -> Iterator[Drawable]:
-        (symbols, _, quads), looks, stock = labels, supply.looks, supply.plan.stock
-        batches, firsts = batches_of(quads, symbols), np.zeros(len(looks), np.uint8)
-        for batch in np.bincount(batches).nonzero()[0].tolist():
-            firsts[batch] = looks[batch].stroke(camera.zoom)
-        rows, strokes = strokes_of(firsts[batches])
-        if not len(rows):
+        (symbols, _, quads), zoom = labels, camera.zoom
+        stacked = stack(quads, symbols, rules, camera.bearing)
+        strokes, looks, edges = [], [], [0]
+        for batch, first, end in stacked.batches.tolist():
+            strokes.append(stroke := supply.looks[batch].stroke(zoom))
+            if stroke:
+                looks.append(supply.looks[batch])
+                edges.append(edges[-1] + (end - first) * (2 if stroke == HALO else 1))
+        if not looks:
             return
-        order = drawing_order(quads["symbol"][rows], batches[rows], strokes, symbols, rules, camera.bearing)
-        rows, strokes = rows[order], strokes[order]
-        owners = Owners(cells, (math.floor(camera.zoom) - symbols["rule"] % ZOOMS).astype(np.float32))
-        places = self._ink.places(quads, stock.shaper.table)
-        vertices = vertices_of(quads, (rows, strokes), places, owners, camera.pixel_ratio)
-        starts = np.diff(batches[rows], prepend=-1).nonzero()[0]
-        first = self._ink.add(vertices, [*starts.tolist(), len(rows)])
+        copy = Copy(quads, stacked, np.array(strokes, np.uint8), symbols, cells)
+        instances = self._ink.write(copy, supply.plan.stock.shaper.table, camera)
         drawn: dict[str, list[Batch]] = {}
-        for row, batch in enumerate(batches[rows[starts]].tolist(), first):
-            look = looks[batch]
-            block = self._stage.add_block(look.paint.block(camera.zoom).tobytes())
-            spec = variant(SYMBOL_PIPELINE, VARYING=look.paint.mask)
-            drawn.setdefault(look.layer.id, []).append(Batch(spec, block, row, 1))
+        for row, look in enumerate(looks, self._ink.add(instances, edges)):
+            block = self._stage.add_block(look.paint.block(zoom).tobytes())
+            drawn.setdefault(look.layer.id, []).append(
+                Batch(variant(SYMBOL_PIPELINE, VARYING=look.paint.mask), block, row, 1)
+            )
         for id, own in drawn.items():
             yield Drawable(id, self._stage, own, home="labels")
 
 
 def _rules(supply: Supply, camera: Camera) -> Records:
-    numbers = set[int]().union(*(tile.rule_numbers for tile in supply.ready.values()))
-    return supply.plan.rules.at(list(numbers), camera.zoom, camera.bearing)
+    numbers = set[int]().union(*[tile.rule_numbers for tile in supply.ready.values()])
+    return supply.plan.rules.at(numbers, camera.zoom, camera.bearing)

@@ -17,6 +17,7 @@ from xgis_py.symbols.placement.quads import build_quads
 from xgis_py.symbols.placement.seamless import Labels, Settled, Window
 from xgis_py.symbols.records import Records, Symbols, join_symbols
 from xgis_py.symbols.stock import Supplies
+from xgis_py.table.arrays import Longs
 
 
 def tiles_for(camera: Camera, tiles: LabelTiles, painting: Painting) -> list[TileID]:
@@ -35,6 +36,8 @@ class Placer:
     def __init__(self) -> None:
         self._joined: tuple[list[tuple[TileID, LabelTile]], Symbols] | None = None
         self._bent: tuple[Symbols, Symbols] | None = None
+        self._order: Longs | None = None
+        """The order that those are placed in, unless that turns with the map."""
 
     def labels(
         self,
@@ -64,7 +67,10 @@ class Placer:
                 self._bent = symbols, with_short_segments(symbols)
             symbols = self._bent[1]
         scene = Scene(symbols.records, rules, supplies, through_camera(symbols, rules, camera))
-        return symbols, scene, place(scene, placing_order(symbols.records, rules, camera.bearing), debug)
+        if (order := self._order) is None:
+            order = placing_order(symbols.records, rules, camera.bearing)
+            self._order = None if rules["placed_by_y"][symbols.records["rule"]].any() else order
+        return symbols, scene, place(scene, order, debug)
 
     def _join(self, tiles: list[tuple[TileID, LabelTile]]) -> Symbols:
         if self._joined is None or self._joined[0] != tiles:
@@ -76,7 +82,7 @@ class Placer:
             symbols.records["x"] += copies
             symbols.records["identity"] += copies << 32
             symbols.points[:, 0] += np.repeat(worlds, np.array([len(it.points) for it in groups], np.intp))
-            self._joined = tiles, symbols
+            self._joined, self._order = (tiles, symbols), None
         return self._joined[1]
 
 

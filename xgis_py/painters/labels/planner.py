@@ -83,6 +83,8 @@ class Planner:
     def changing_looks(self, layers: Sequence[Layer]) -> list[Look]:
         """A layer whose paint is in transition comes as another object than the style's."""
         changing = {it.id: it for it in set(layers).difference(self.layers)}
+        if not changing:
+            return self.looks
         return [
             Look(changing[it.layer.id], ("icon", "text")[batch % 2], self._pictures)
             if it.layer.id in changing

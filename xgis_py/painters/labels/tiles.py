@@ -52,6 +52,13 @@ class LabelTile:
             self.cells.release()
 
 
+class _Complete(NamedTuple):
+    """A request that left nothing to do, and its tiles. Most frames of a moving map ask the same again."""
+
+    request: tuple[object, ...]
+    ready: dict[TileID, LabelTile]
+
+
 class LabelTiles:
     """All that were laid out under one plan."""
 
@@ -62,18 +69,30 @@ class LabelTiles:
         self._at_zoom: dict[int, tuple[FeatureSource, ...]] = {}
         self._at_zoom_before = self._at_zoom.copy()
         self._failed: set[_Key] = set()
+        self._complete: _Complete | None = None
 
     def request(self, tiles: Sequence[TileID], camera: Camera, painting: Painting) -> Jobs:
+        sources = [self._sources(zoom) for zoom in {tile.z for tile in tiles}]
+        request = tiles, camera.seamless, painting, sources
+        if self._complete and self._complete.request == request:
+            return {}
         jobs: dict[Hashable, Job] = {}
-        for key in self._keys(tiles, camera):
+        ready = {}
+        for tile, key in zip(tiles, self._keys(tiles, camera), strict=True):
             laid = self._tiles.get(key)
-            if not (laid and laid.cells and laid.cells.painting is painting):
+            if laid and laid.cells and laid.cells.painting is painting:
+                ready[tile] = laid
+            else:
                 work = functools.partial(self._work, key, laid, painting)
                 remote = any(self._is_remote[source] for source in key.sources)
                 jobs[key] = Job(work, functools.partial(self._receive, key, painting), remote)
+        self._complete = None if jobs or camera.seamless else _Complete(request, ready)
         return jobs
 
     def ready(self, tiles: Sequence[TileID], camera: Camera, painting: Painting) -> dict[TileID, LabelTile]:
+        if self._complete and self._complete.request[:3] == (tiles, camera.seamless, painting):
+            return self._complete.ready
+        self._complete = None
         found = zip(tiles, map(self._find, self._keys(tiles, camera)), strict=True)
         return {tile: it for tile, it in found if it and it.cells and it.cells.painting.key == painting.key}
 
@@ -85,8 +104,11 @@ class LabelTiles:
             self.plan.sheets.discard(lambda key: key[0] in stale)
             self._is_remote = {it: far for it, far in self._is_remote.items() if it not in stale}
             self._failed.clear()
-        self._tiles.trim()
-        self.plan.sheets.trim()
+            self._complete = None
+        # Tiles that are only handed out again are not marked as used, so trimming could drop them.
+        if self._tiles.was_used or not self._complete:
+            self._tiles.trim()
+            self.plan.sheets.trim()
 
     def release(self) -> None:
         self._tiles.discard()
@@ -99,12 +121,16 @@ class LabelTiles:
 
     def _keys(self, tiles: Sequence[TileID], camera: Camera) -> Iterator[_Key]:
         for tile in tiles:
-            if tile.z not in self._at_zoom:
-                sources = map(self._content.source, self.plan.source_names(tile.z))
-                self._at_zoom[tile.z] = tuple(it for it in sources if isinstance(it, FeatureSource))
-                for source in set(self._at_zoom[tile.z]).difference(self._is_remote):
+            yield _Key(tile.wrapped(), self._sources(tile.z), camera.zoom if camera.seamless else None)
+
+    def _sources(self, zoom: int) -> tuple[FeatureSource, ...]:
+        if zoom not in self._at_zoom:
+            sources = map(self._content.source, self.plan.source_names(zoom))
+            self._at_zoom[zoom] = tuple(it for it in sources if isinstance(it, FeatureSource))
+            for source in self._at_zoom[zoom]:
+                if source not in self._is_remote:
                     self._is_remote[source] = self._content.is_remote(source)
-            yield _Key(tile.wrapped(), self._at_zoom[tile.z], camera.zoom if camera.seamless else None)
+        return self._at_zoom[zoom]
 
     def _work(
         self, key: _Key, laid: LabelTile | None, painting: Painting
@@ -114,6 +140,7 @@ class LabelTiles:
 
     def _receive(self, key: _Key, painting: Painting, result: tuple[LabelTile, list[Evaluated]]) -> None:
         laid, values = result
+        self._complete = None
         for error in laid.errors:
             if is_live():
                 raise error  # so that it is reported, and tried again after a pause

@@ -1,8 +1,10 @@
 """The properties of a symbol layer that are the same for all its features."""
 
 import math
+import threading
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,26 @@ from xgis_py.symbols.records import ALWAYS, COOPERATIVE, NEVER, RULE, ZOOMS, Rec
 _OVERLAPS = {"never": NEVER, "cooperative": COOPERATIVE, "always": ALWAYS}
 
 
+class _Moving(NamedTuple):
+    """A part of a rule that changes with the camera."""
+
+    part: np.void
+    size: Property
+    stops: tuple[float, float]
+    translate: Property
+    anchor: Property
+
+
+class _Table(threading.local):
+    """Each thread has its own, since they aim at different cameras."""
+
+    def __init__(self, layers: int) -> None:
+        self.rules = np.zeros(layers * ZOOMS, RULE)
+        self.shown = self.rules["shown"]
+        self.moving: dict[int, list[_Moving]] = {}
+        self.aimed_at: dict[int, tuple[float, float]] = {}
+
+
 class RuleBook:
     """A RULE for each layer and tile zoom, written when first asked for."""
 
@@ -20,27 +42,33 @@ class RuleBook:
         self._layers = layers
         firsts: dict[Hashable, int] = {}
         self._leaders = [firsts.setdefault(layout_key(layer), n) for n, layer in enumerate(layers)]
-        self._fixed: dict[int, Records] = {}
-        self._latest: tuple[tuple[float, float], Records, set[int]] | None = None
+        self._table = _Table(len(layers))
 
-    def at(self, numbers: Sequence[int], zoom: float, bearing: float) -> Records:
-        """The table of rules for a camera. Only the rows in `numbers` are sure to be filled."""
-        latest = self._latest
-        if latest is None or latest[0] != (zoom, bearing):
-            latest = self._latest = (zoom, bearing), np.zeros(len(self._layers) * ZOOMS, RULE), set()
-        _, table, filled = latest
-        for number in {*numbers, *(self._leaders[n // ZOOMS] * ZOOMS + n % ZOOMS for n in numbers)}:
-            if number not in filled:
-                layer, tile_zoom = self._layers[number // ZOOMS], number % ZOOMS
-                if number not in self._fixed:
-                    fixed = fixed_rule(layer, tile_zoom)
-                    fixed["leader"] = self._leaders[number // ZOOMS] * ZOOMS + tile_zoom
-                    self._fixed[number] = fixed
-                rule = self._fixed[number].view(np.uint8).copy()
-                _aim(rule.view(RULE)[0], layer, tile_zoom, max(zoom, 0), bearing)
-                table[number : number + 1].view(np.uint8)[:] = rule
-                filled.add(number)
-        return table
+    def at(self, numbers: Iterable[int], zoom: float, bearing: float) -> Records:
+        """The table, with the rows in `numbers` set for a camera until the next call."""
+        aim, aimed_at = (max(zoom, 0), bearing), self._table.aimed_at
+        for own in numbers:
+            for number in (own, self._leaders[own // ZOOMS] * ZOOMS + own % ZOOMS):
+                if aimed_at.get(number) != aim:
+                    self._aim(number, *aim)
+                    aimed_at[number] = aim
+        return self._table.rules
+
+    def _aim(self, number: int, zoom: float, bearing: float) -> None:
+        layer, table = self._layers[number // ZOOMS], self._table
+        if number not in table.moving:
+            fixed = fixed_rule(layer, number % ZOOMS)
+            fixed["leader"] = self._leaders[number // ZOOMS] * ZOOMS + number % ZOOMS
+            table.rules[number : number + 1].view(np.uint8)[:] = fixed.view(np.uint8)
+            table.moving[number] = list(_moving_parts(table.rules[number], layer, number % ZOOMS))
+        table.shown[number] = layer.shown_at(zoom)
+        for part, size, stops, translate, anchor in table.moving[number]:
+            if size.uses_zoom:
+                part["blend"] = size.blend(zoom, *stops)
+            if translate.is_set:
+                turn = math.radians(bearing) * (anchor.at(zoom) == "viewport")
+                shift = complex(*translate.at(zoom)) * complex(math.cos(turn), math.sin(turn))
+                part["east"], part["south"] = shift.real, shift.imag
 
 
 def layout_key(layer: Layer) -> Hashable:
@@ -95,13 +123,9 @@ def covering_stops(size: Property, zoom: int) -> tuple[float, float]:
     return stops[low], stops[min(bisect_left(stops, zoom + 1, low), len(stops) - 1)]
 
 
-def _aim(rule: np.void, layer: Layer, tile_zoom: int, zoom: float, bearing: float) -> None:
-    rule["shown"] = layer.shown_at(zoom)
+def _moving_parts(rule: np.void, layer: Layer, tile_zoom: int) -> Iterator[_Moving]:
     for name in ("text", "icon"):
         size, translate = layer.layout[f"{name}-size"], layer.paint[f"{name}-translate"]
-        if size.uses_zoom:
-            rule[name]["blend"] = size.blend(zoom, *covering_stops(size, tile_zoom))
-        if translate.is_set:
-            turn = math.radians(bearing) * (layer.paint[f"{name}-translate-anchor"].at(zoom) == "viewport")
-            shift = complex(*translate.at(zoom)) * complex(math.cos(turn), math.sin(turn))
-            rule[name]["east"], rule[name]["south"] = shift.real, shift.imag
+        low, high = covering_stops(size, tile_zoom)
+        if low < high or translate.is_set:
+            yield _Moving(rule[name], size, (low, high), translate, layer.paint[f"{name}-translate-anchor"])

@@ -6,7 +6,7 @@ from typing import Any
 from xgis_py.kernel import subkernel, wide
 from xgis_py.symbols.placement.boxes import Box, icon_box, is_fitted, padded
 from xgis_py.symbols.placement.lens import Lens, to_screen
-from xgis_py.symbols.placement.paths import Desk, Points, follow
+from xgis_py.symbols.placement.paths import Desk, Points, follow, length_of, set_out
 from xgis_py.symbols.records import TEXT, Records
 from xgis_py.symbols.text.shapes import ONE_EM
 
@@ -57,15 +57,19 @@ def string_circles(
     size = (text["low"] + (text["high"] - text["low"]) * rule["blend"]) / ONE_EM
     size = size / nearness if rule["pitches"] else size * nearness
     count = wide(0)
+    set_out(symbol, desk.walks, text["dy"] * size)
     for side in range(2):
         glyph = supplies.glyphs[block["end"] - 1 if side else block["start"]]
         along = glyph["x"] + (glyph["slack"] + glyph["advance"]) / 2 - text["across"] * block["width"]
-        goal = complex(along + text["dx"], text["dy"] + 0.0) * size
-        for i in range(count // 2):
-            path[i], path[count - 1 - i] = path[count - 1 - i], path[i]
-        count, _ = follow(symbol, lens.grounds[index], plane, lens.points, goal, path, count)
-        if not count:
+        row, end = follow(symbol, lens.grounds[index], plane, lens.points, desk, (along + text["dx"]) * size)
+        if row < 0:
             return first
+        # The path runs in from the first glyph, and then out to the last.
+        corners = row // 2
+        for i in range(corners):
+            path[count + i if side else corners - i] = desk.stretches[row % 2 + 2 * i + 2]["start"]
+        path[count + corners if side else 0] = end
+        count += corners + 1
     radius = max(block["height"] + 0.0, 10.0) * text["layout"] / ONE_EM / 2 * nearness + text["top"]
     return _set_circles(shapes, first, plane, path, count, radius)
 
@@ -79,16 +83,16 @@ def _set_circles(shapes: Records, first: int, plane: Any, path: Points, count: i
         if not w > 0:
             return first
         path[i] = complex(x, y)
-        length += abs(path[i] - path[i - 1]) if i else 0.0
+        length += length_of(path[i] - path[i - 1]) if i else 0.0
     inset = min(radius / 4, length / 2)
     gaps = math.ceil(min((length - 2 * inset) / (2.5 * radius), MOST_CIRCLES - 1.0)) if radius > 0 else 0
     left, after = inset, 1
     for circle in range(gaps + 1):
-        stretch = abs(path[after] - path[after - 1])
+        stretch = length_of(path[after] - path[after - 1])
         while left > stretch and after < count - 1:
             left -= stretch
             after += 1
-            stretch = abs(path[after] - path[after - 1])
+            stretch = length_of(path[after] - path[after - 1])
         centre = path[after - 1] + (path[after] - path[after - 1]) * (left / max(stretch, 1e-9))
         shape = shapes[first + circle]
         shape["left"] = shape["right"] = centre.real

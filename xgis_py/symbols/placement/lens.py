@@ -6,14 +6,13 @@ and w, which is the depth, and not positive for what cannot be seen.
 """
 
 import math
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.projections.surface import Surface
-from xgis_py.kernel import subkernel
+from xgis_py.kernel import kernel, subkernel
 from xgis_py.symbols.records import Records, Symbols, record
 from xgis_py.table.arrays import Doubles
 
@@ -47,30 +46,20 @@ class Lens(NamedTuple):
 
 
 def through_camera(symbols: Symbols, rules: Records, camera: Camera) -> Lens:
-    def project(world: Doubles) -> Doubles:
-        matrix = camera.ground_to_screen
-        return np.asarray((world - camera.world_center) * camera.world_size @ matrix[:, :2].T + matrix[:, 2])
-
     flatness, roll = math.cos(math.radians(camera.pitch)), math.radians(camera.roll)
     north = complex(math.cos(math.radians(camera.bearing)), math.sin(math.radians(camera.bearing)))
     right = north * complex(flatness * math.cos(roll), math.sin(roll))
     down = north * complex(-flatness * math.sin(roll), math.cos(roll))
-    bounds = -VIEW_PADDING, -VIEW_PADDING, *np.add(camera.size, VIEW_PADDING)
+    bounds = -VIEW_PADDING, -VIEW_PADDING, camera.size[0] + VIEW_PADDING, camera.size[1] + VIEW_PADDING
     view = (*bounds, camera.distance, flatness, right / abs(right), down / abs(down))
     if camera.surface:
         return _on_surface(symbols, rules, camera.surface, view)
-    return _lens(symbols, project, 1 / camera.world_size, view)
+    return _on_flat(symbols, camera.ground_to_screen, camera.world_center, camera.world_size, view)
 
 
 def over_square(symbols: Symbols, corner: Doubles, world_size: float, bounds: tuple[float, ...]) -> Lens:
     """Straight down, with `corner`, in world units, at the screen's origin."""
-
-    def project(world: Doubles) -> Doubles:
-        screen = np.ones((len(world), 3))
-        screen[:, :2] = (world - corner) * world_size
-        return screen
-
-    return _lens(symbols, project, 1 / world_size, (*bounds, 1, 1, 1, 1j))
+    return _on_flat(symbols, np.eye(3), corner.tolist(), world_size, (*bounds, 1, 1, 1, 1j))
 
 
 def translated_anchors(symbols: Records, rules: Records, camera: Camera) -> Doubles:
@@ -97,17 +86,27 @@ def _on_surface(symbols: Symbols, rules: Records, surface: Surface, view: Any) -
     )
 
 
-def _lens(symbols: Symbols, project: Callable[[Doubles], Doubles], pixel: float, view: Any) -> Lens:
-    # A power of two is added to an anchor without rounding, however deep the zoom.
-    step = 2.0 ** round(math.log2(pixel))
-    places = np.empty((len(symbols.records), 3, 2))
-    places[..., 0] = symbols.records["x"][:, None] + (step, 0, 0)
-    places[..., 1] = symbols.records["y"][:, None] + (0, step, 0)
-    grounds = project(places.reshape(-1, 2)).reshape(-1, 3, 3)
-    grounds[:, :2] = (grounds[:, :2] - grounds[:, 2:]) * (pixel / step)
-    return Lens(
-        grounds.reshape(-1).view(PLANE), project(symbols.points), np.array([view], VIEW), np.empty(0, PLANE)
-    )
+def _on_flat(symbols: Symbols, matrix: Doubles, origin: Any, world_size: float, view: Any) -> Lens:
+    """`matrix` leads to the screen from ground pixels, which are counted from `origin` in world units."""
+    grounds, points = np.empty((len(symbols.records), 3, 3)), np.empty((len(symbols.points), 3))
+    _project(*symbols, matrix, (*origin, world_size), grounds, points)
+    return Lens(np.frombuffer(grounds, PLANE), points, np.array([view], VIEW), np.empty(0, PLANE))
+
+
+@kernel
+def _project(
+    symbols: Records, lines: Doubles, matrix: Doubles, ground: Any, grounds: Doubles, points: Doubles
+) -> None:
+    """Fill a lens's `grounds`, as (symbols, 3, 3), and its `points`."""
+    west, north, world_size = ground
+    for axis in range(3):
+        u, v, origin = matrix[axis, 0], matrix[axis, 1], matrix[axis, 2]
+        for i in range(len(symbols)):
+            x, y = (symbols[i]["x"] - west) * world_size, (symbols[i]["y"] - north) * world_size
+            grounds[i, 0, axis], grounds[i, 1, axis], grounds[i, 2, axis] = u, v, x * u + y * v + origin
+        for i in range(len(lines)):
+            x, y = (lines[i, 0] - west) * world_size, (lines[i, 1] - north) * world_size
+            points[i, axis] = x * u + y * v + origin
 
 
 @subkernel
@@ -136,7 +135,7 @@ def stand(plane: Any, lens: Lens, part: int, alignment: Any, translation: Any) -
         x, y = 1.0, 0.0
         if alignment["rotates"]:
             x, y = ground["ux"] * w - plane["x"] * ground["uw"], ground["uy"] * w - plane["y"] * ground["uw"]
-        scale = w / math.hypot(x, y)
+        scale = w / math.sqrt(x * x + y * y)
         plane["ux"] = plane["vy"] = x * scale
         plane["uy"], plane["vx"] = y * scale, -y * scale
         plane["uw"] = plane["vw"] = 0.0

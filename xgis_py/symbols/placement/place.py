@@ -82,7 +82,8 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
         text_rule, icon_rule = rule["text"], rule["icon"]
         # As in MapLibre, both parts collide as the text is aligned.
         stand(text_plane, lens, 2 * index + TEXT, text_rule, text_rule)
-        stand(icon_plane, lens, 2 * index + ICON, text_rule, icon_rule)
+        if symbol["image"] != NONE:
+            stand(icon_plane, lens, 2 * index + ICON, text_rule, icon_rule)
         nearness = 0.5 + 0.5 * view["distance"] / text_plane["w"]
         varies = symbol["block"] != NONE and symbol["end_choice"] > symbol["first_choice"]
         varies = varies and not text_rule["follows"]
@@ -107,7 +108,8 @@ def _place(scene: Scene, order: Longs, keep_rejected: bool, desk: Desk, grid: Gr
             has_text = _try_boxes(symbol, rule, supplies, view, (desk, scale), grid, first, verdict)
 
         has_icon = False
-        if symbol["image"] != NONE:
+        is_lost = symbol["block"] != NONE and not (has_text or text_rule["optional"] or keep_rejected)
+        if symbol["image"] != NONE and not is_lost:
             shift = verdict["shift"] if fitted else 0j
             set_icon(icon_shape, symbol, rule, supplies, icon_plane, verdict["vertical"], shift, scale)
             icon_shape["overlap"], icon_shape["group"] = icon_rule["overlap"], group

@@ -8,7 +8,7 @@ import numpy as np
 from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.symbols.placement.boxes import Box, icon_box, is_fitted
 from xgis_py.symbols.placement.lens import Lens, stand, to_screen
-from xgis_py.symbols.placement.paths import Desk, Points, follow
+from xgis_py.symbols.placement.paths import Desk, follow, set_out
 from xgis_py.symbols.placement.place import Scene
 from xgis_py.symbols.records import ICON, NONE, TEXT, Records, record
 from xgis_py.symbols.text.glyphs import SDF_BORDER
@@ -50,7 +50,7 @@ def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Rec
         index, is_text = shown[job // 2], job % 2 == TEXT
         symbol, verdict, ground = symbols[index], verdicts[index], lens.grounds[index]
         rule, opacity = rules[symbol["rule"]], verdict["text"] if is_text else verdict["icon"]
-        if opacity == 0:
+        if opacity == 0 or not ground["w"] > 0:
             continue
         part, part_rule = (symbol["text"], rule["text"]) if is_text else (symbol["icon"], rule["icon"])
         stand(plane, lens, 2 * index + job % 2, part_rule, part_rule)
@@ -62,8 +62,10 @@ def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Rec
         stride = size / ONE_EM * (1 / nearness if part_rule["pitches"] else nearness)
 
         vertical, sense = verdict["vertical"], 1.0
-        if part_rule["follows"] and part_rule["keeps_upright"]:
-            vertical, sense = _reading(symbol, is_text, supplies, lens, index, plane, desk.path, stride)
+        if part_rule["follows"]:
+            set_out(symbol, desk.walks, part["dy"] * stride)
+            if part_rule["keeps_upright"]:
+                vertical, sense = _reading(symbol, is_text, supplies, lens, index, plane, desk, stride)
         block = supplies.blocks[symbol["column"] if vertical else symbol["block"]]
         origin, heading = 0j, 1 + 0j
         if is_text or is_fitted(symbol, rule):
@@ -93,13 +95,13 @@ def _build(scene: Scene, verdicts: Records, shown: Longs, desk: Desk, quads: Rec
                     x - part["across"] * block["width"], glyph["y"] - part["down"] * block["anchor_height"]
                 )
             if part_rule["follows"]:
-                goal = (offset + middle.real * sense) * stride
-                corners, heading = follow(symbol, ground, plane, lens.points, goal, desk.path, wide(0))
-                if not corners:
+                along = (offset.real + middle.real * sense) * stride
+                row, origin = follow(symbol, ground, plane, lens.points, desk, along)
+                if row < 0:
                     count = first
                     break
-                heading = heading * sense if part_rule["rotates"] else 1 + 0j
-                origin = desk.path[corners - 1] + heading * 1j * (middle.imag * scale)
+                heading = desk.stretches[row]["heading"] * sense if part_rule["rotates"] else 1 + 0j
+                origin += heading * 1j * (middle.imag * scale)
                 middle = 0j
             else:
                 middle += offset
@@ -124,7 +126,7 @@ def _size(part: Any, rule: Any) -> Any:
 
 @subkernel
 def _reading(
-    symbol: Any, is_text: bool, supplies: Any, lens: Lens, index: int, plane: Any, path: Points, stride: float
+    symbol: Any, is_text: bool, supplies: Any, lens: Lens, index: int, plane: Any, desk: Desk, stride: float
 ) -> tuple[bool, float]:
     """Whether a part along a line is set vertically, and -1 if it must run against the line to be read."""
     part, block = symbol["text"] if is_text else symbol["icon"], supplies.blocks[symbol["block"]]
@@ -136,11 +138,11 @@ def _reading(
         if is_text:
             glyph = supplies.glyphs[block["start"] if side < 0 else block["end"] - 1]
             along = glyph["x"] + (glyph["slack"] + glyph["advance"]) / 2 - part["across"] * block["width"]
-        goal = complex(along + part["dx"], part["dy"] + 0.0) * stride + lead + side * 0.01
-        corners, _ = follow(symbol, lens.grounds[index], plane, lens.points, goal, path, wide(0))
-        if not corners:
+        along = (along + part["dx"]) * stride + lead + side * 0.01
+        row, end = follow(symbol, lens.grounds[index], plane, lens.points, desk, along)
+        if row < 0:
             return False, 1.0
-        x, y, _ = to_screen(plane, path[corners - 1].real, path[corners - 1].imag)
+        x, y, _ = to_screen(plane, end.real, end.imag)
         run, rise = run + side * x, rise + side * y
     vertical = is_text and symbol["column"] != NONE and abs(rise) > abs(run)
     return vertical, -1.0 if (rise if vertical else run) < -1e-6 else 1.0
