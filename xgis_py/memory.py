@@ -12,7 +12,7 @@ def keep_freed_memory() -> None:
     """
     import numpy as np
 
-    np.empty(24 << 20, np.uint8)
+    np.empty(28 << 20, np.uint8)
 
 
 @contextlib.contextmanager
