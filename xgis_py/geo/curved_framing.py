@@ -13,6 +13,8 @@ from xgis_py.table.arrays import Doubles
 
 _SHARE = 0.96
 """Of the room that the whole world takes up."""
+_WORTH_CENTRING = 0.99
+"""A view is centred unless that leaves less than this share of its scale."""
 _STEPS = np.linspace(0, 1, 49)
 
 
@@ -72,7 +74,7 @@ def fit_places(
         # Moving the central meridian would carry the ends of a whole turn across the cut.
         center = camera.center[0] if east - west > 350 else nearest, latitude
         trial = zoomed(dataclasses.replace(camera, center=center))
-        if trial.pixels_per_metre < camera.pixels_per_metre:
+        if trial.pixels_per_metre < camera.pixels_per_metre * _WORTH_CENTRING:
             break
         camera = trial
     return camera

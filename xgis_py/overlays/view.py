@@ -46,6 +46,9 @@ def fitted_to(
     room *= np.tile(np.clip(0.9 * free / (room[:2] + room[2:]), 0, 1), 2)
     fit = framing.fitted(camera, bounds_of(boxes), room.tolist())
     zoom = point_zoom if (west, north) == (east, south) else min(fit.zoom, max_zoom)
+    if camera.projection != "mercator" and zoom == fit.zoom:
+        # Its centre may be a pole, which world units cannot hold.
+        return framing.moved(fit, center=(math.remainder(fit.center[0], 360), fit.center[1]))
     # The margins move the centre off the middle by the same pixels at any zoom.
     middle = np.array([west + east, north + south]) / 2
     center = middle + (fit.world_center - middle) * 2 ** (fit.zoom - zoom)
