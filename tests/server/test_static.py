@@ -137,3 +137,13 @@ def test_bad_requests_are_refused_without_drawing(server):
     assert b"100,000 points" in server.get(url, {"path": "enc:" + "AA" * 100_001}).body
     assert server.get(url, " " * ((1 << 20) + 1)).status == 413
     assert not server.batches
+
+
+@pytest.mark.parametrize("projection", ["globe", "equal-earth"])
+@pytest.mark.parametrize("view", ["auto", "0,40,60,75"])
+def test_a_picture_is_fitted_in_the_projection_of_its_style(serve, projection, view):
+    layers = [{"id": "paper", "type": "background", "paint": {"background-color": "white"}}]
+    server = serve({"a": {"version": 8, "projection": {"type": projection}, "sources": {}, "layers": layers}})
+    area = "path=fill:red|width:0|0,40|60,40|60,75|0,75"
+    left, top, right, bottom = box_of(server.get(f"{STATIC}/{view}/240x240.png?{area}").pixels, RED)
+    assert (left, top, min(left, top)) == pytest.approx((240 - right, 240 - bottom, 20), abs=2)

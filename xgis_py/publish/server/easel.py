@@ -9,7 +9,7 @@ from typing import Any
 from xgis_py.errors import LimitError, SourceError, XgisError
 from xgis_py.export.images import encode
 from xgis_py.geo.blocks import block_of
-from xgis_py.publish.server.orders import Order, StaticOrder, TileOrder
+from xgis_py.publish.server.orders import Area, Fit, Order, StaticOrder, TileOrder
 from xgis_py.publish.tile_map import TileMap
 
 _log = logging.getLogger("xgis.server")
@@ -62,11 +62,14 @@ class Easel:
         map_.jump_to(
             center=camera.center, zoom=camera.zoom, bearing=camera.bearing, pitch=camera.pitch, roll=0
         )
+        if isinstance(order.fit, Area):
+            fitted = order.fit.seen_by(map_.camera)
+            map_.jump_to(center=fitted.center, zoom=fitted.zoom)
         with contextlib.ExitStack() as cleanup:
             if features := [*order.sketch.paths, *map(self._with_icon, order.sketch.markers)]:
                 overlay = map_.add_overlay({"type": "FeatureCollection", "features": features}, fit=False)
                 cleanup.callback(map_.remove_overlay, overlay)
-            if order.fit:
+            if isinstance(order.fit, Fit):
                 map_.fit_overlays(*order.fit)
             return encode(map_.render(), order.format)
 

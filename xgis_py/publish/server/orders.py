@@ -32,12 +32,27 @@ class Fit(NamedTuple):
     max_zoom: float | None
 
 
+class Area(NamedTuple):
+    """Asks for the view that shows west, south, east and north, which depends on the style's projection."""
+
+    bounds: Sequence[float]
+    padding: tuple[float, ...]
+
+    def seen_by(self, camera: Camera) -> Camera:
+        """In Mercator the padding gives way rather than show more than the whole world."""
+        padded = framing.fitted(camera, self.bounds, self.padding)
+        if camera.projection != "mercator":
+            return padded
+        tight, whole_world = framing.fitted(camera, self.bounds), math.log2(max(camera.size) / TILE_SIZE)
+        return framing.moved(tight, zoom=min(max(padded.zoom, whole_world), tight.zoom))
+
+
 class StaticOrder(NamedTuple):
     ratio: int
     format: str
     camera: Camera
     sketch: Sketch
-    fit: Fit | None
+    fit: Fit | Area | None
 
 
 Order = TileOrder | StaticOrder
@@ -76,12 +91,12 @@ def static_order(view: str, file: str, parameters: Parameters, max_size: int) ->
     values, turns = numbers(place, "the view"), numbers(angles, "the angles") if angles else []
     if len(values) == 3 and len(turns) <= 2:
         camera = _centred(camera, parameters.lonlat([values[:2]])[0], values[2], turns)
-    elif len(values) == 4 and not turns:
+        return StaticOrder(ratio, format, camera, sketch, None)
+    if len(values) == 4 and not turns:
         bounds = parameters.lonlat([values[:2], values[2:]]).ravel().tolist()
-        camera = _over_area(camera, bounds, _padding(size, parameters))
-    else:
-        raise XgisError("the view is lon,lat,zoom[@bearing[,pitch]], or west,south,east,north, or auto")
-    return StaticOrder(ratio, format, camera, sketch, None)
+        framing.world_box(bounds)  # It refuses what is no area.
+        return StaticOrder(ratio, format, camera, sketch, Area(bounds, _padding(size, parameters)))
+    raise XgisError("the view is lon,lat,zoom[@bearing[,pitch]], or west,south,east,north, or auto")
 
 
 def _centred(camera: Camera, center: Sequence[float], zoom: float, turns: Sequence[float]) -> Camera:
@@ -90,13 +105,6 @@ def _centred(camera: Camera, center: Sequence[float], zoom: float, turns: Sequen
     if not 0 <= zoom <= framing.MAX_ZOOM + 1 or not 0 <= pitch <= MAX_PITCH:
         raise XgisError(f"the zoom is 0 to {framing.MAX_ZOOM + 1}, and the pitch 0 to {MAX_PITCH}")
     return framing.moved(camera, center=center, zoom=zoom - 1, bearing=bearing, pitch=pitch)
-
-
-def _over_area(camera: Camera, bounds: Sequence[float], padding: Sequence[float]) -> Camera:
-    """The padding gives way rather than show more than the whole world."""
-    padded, tight = framing.fitted(camera, bounds, padding), framing.fitted(camera, bounds)
-    whole_world = math.log2(max(camera.size) / TILE_SIZE)
-    return framing.moved(tight, zoom=min(max(padded.zoom, whole_world), tight.zoom))
 
 
 def _padding(size: tuple[int, int], parameters: Parameters) -> tuple[float, ...]:
