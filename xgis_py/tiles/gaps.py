@@ -8,6 +8,7 @@ from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover
 from xgis_py.geo.tile import TileID
 from xgis_py.live import is_live
+from xgis_py.sources.geojson.source import GeoJSONSource
 from xgis_py.sources.source import RasterSource, TiledSource, VectorSource
 from xgis_py.style.layer import Layer
 from xgis_py.tiles.content import Content, serves
@@ -29,6 +30,8 @@ class Gaps:
         for source in opened:
             if isinstance(source, VectorSource):
                 self._check_layers(source, camera)
+            if isinstance(source, GeoJSONSource) and camera.surface:
+                self._check_caps(source, camera)
             if isinstance(source, VectorSource | RasterSource) and (source.absent or len(opened) == 1):
                 absent[source.name] = self._absent(source, camera.whole, is_alone=len(opened) == 1)
         return {name: tiles for name, tiles in absent.items() if tiles}
@@ -55,6 +58,12 @@ class Gaps:
                 f"source {source.name!r} has no tiles in this picture, which is outside its bounds or zooms"
             )
         return tuple(sorted(absent))
+
+    def _check_caps(self, source: GeoJSONSource, camera: Camera) -> None:
+        if source.has_polar_points(max(int(camera.zoom), 0)):
+            self._content.reporter.warn(
+                f"source {source.name!r} has points past latitude 85.05: they are drawn at that latitude"
+            )
 
     def _check_layers(self, source: VectorSource, camera: Camera) -> None:
         layers, seen = self._content.style.layers, source.seen_layers

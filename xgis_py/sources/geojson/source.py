@@ -64,6 +64,9 @@ class GeoJSONSource(FeatureSource):
     def covers(self, tile: TileID) -> bool:
         return bool(self._levels or self._tilers[0].places(tile.wrapped()))
 
+    def has_polar_points(self, zoom: int) -> bool:
+        return self._tiler(zoom).has_polar_points
+
     def load(self, tile: TileID) -> TileLayers | None:
         table = self._tiler(tile.z).cut(tile)
         return None if table is None else _OneLayer(table)

@@ -1,6 +1,7 @@
 """Tiles cut on demand from features in world units, wherever those came from."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -72,8 +73,17 @@ class Tiler:
                 )
         if not shapes:
             return None
-        origins = np.concatenate(rows)
-        return CutTable(tile, concatenate(shapes), Rows(self._attributes, origins), self, origins)
+        geometry, origins = concatenate(shapes), np.concatenate(rows)
+        if tile.y == 2**tile.z - 1 and (self._box[3] * 2**tile.z - tile.y) * EXTENT > EXTENT - 1:
+            # A point on a tile's south border belongs to the tile beyond, and here there is none.
+            np.minimum(geometry.xy[:, 1], EXTENT - 1, out=geometry.xy[:, 1], where=_is_point(geometry))
+        return CutTable(tile, geometry, Rows(self._attributes, origins), self, origins)
+
+    @cached_property
+    def has_polar_points(self) -> bool:
+        """Whether any point was past the edge of Mercator's square, and now lies on it."""
+        on_edge = np.abs(self.geometry.xy[:, 1] - 0.5) > 0.5 - 1e-12
+        return bool(on_edge.any() and _is_point(self.geometry)[on_edge].any())
 
     def places(self, tile: TileID) -> list[TileID]:
         """The copies of `tile` that features may reach: what hangs over the antimeridian comes back in."""
@@ -110,3 +120,8 @@ class Tiler:
     def _tolerance(self, zoom: int) -> float:
         """In world units."""
         return self._tiling.tolerance / (TILE_SIZE << zoom)
+
+
+def _is_point(geometry: Geometry) -> Bools:
+    """For each vertex."""
+    return np.repeat(geometry.kinds == POINT, np.diff(geometry.points[geometry.parts]))
