@@ -17,7 +17,8 @@ fn vertex(in: FillVertex, draw: Draw) -> PictureVaryings {
 
 fn picture_color(in: PictureVaryings) -> vec4f {
     let ground = ground_under(in.position.xy).xy;
-    let image = image_uv(ground);
+    // An image that reaches the edge of Mercator's square goes on to the pole.
+    let image = image_uv(vec2f(ground.x, clamp(ground.y, curve.edges.x, curve.edges.y)));
     let uv = select(tile_uv(in), image.xy, is_image(in));
     let width = slots[NORTH_CORNERS].z - slots[NORTH_CORNERS].x;
     let turn = select(2.0 * curve.half_world / width * slots[WINDOW].z, 1e9, is_image(in));

@@ -7,7 +7,7 @@ import numpy as np
 
 from xgis_py.errors import SourceError
 from xgis_py.table.arrays import Bools
-from xgis_py.table.geometry import POLYGON, Geometry
+from xgis_py.table.geometry import POINT, POLYGON, Geometry
 
 
 def reproject(geometry: Geometry, outer: Bools, crs: Any) -> Geometry:
@@ -18,7 +18,7 @@ def reproject(geometry: Geometry, outer: Bools, crs: Any) -> Geometry:
     xy[:, 0], xy[:, 1] = transformer.transform(xy[:, 0], xy[:, 1])
     if not np.isfinite(xy).all():
         raise SourceError("some coordinates lie outside what the data's CRS covers. Check that it is right.")
-    return _unwrapped(geometry, outer)
+    return _unwrapped(_along_meridians(geometry), outer)
 
 
 @functools.lru_cache(8)
@@ -33,6 +33,29 @@ def _transformer(crs: Any) -> Any:
         return Transformer.from_crs(crs, "EPSG:4326", always_xy=True)
     except ProjError as error:
         raise SourceError(f"the data's CRS cannot be turned into longitude and latitude: {error}") from None
+
+
+def _along_meridians(geometry: Geometry) -> Geometry:
+    """A pole comes back with any longitude. Edges reach it and leave it at those of their other ends."""
+    kinds, parts, points, xy, _ = geometry
+    is_polar = abs(xy[:, 1]) > 90 - 1e-9
+    if is_polar.all() or not is_polar.any():
+        return geometry
+    polar, others = np.flatnonzero(is_polar), np.flatnonzero(~is_polar)
+    owners = points.searchsorted(polar, "right") - 1
+    kind = kinds[parts.searchsorted(owners, "right") - 1]
+    first, last = others.searchsorted(points[owners]), others.searchsorted(points[owners + 1]) - 1
+    kept = (kind != POINT) & (first <= last)
+    polar, kind, first, last = polar[kept], kind[kept], first[kept], last[kept]
+    after = others.searchsorted(polar)
+    before = np.maximum(after - 1, first)
+    after = np.where(after > last, np.where(kind == POLYGON, first, last), after)  # A ring must close.
+    # Of a run of vertices at the pole, only the last moves on.
+    ends_run = ~np.isin(polar + 1, polar) | np.isin(polar + 1, points)
+    leaving = np.column_stack([xy[others[np.where(ends_run, after, before)], 0], xy[polar, 1]])
+    xy[polar, 0] = xy[others[before], 0]
+    points = (points + polar.searchsorted(points)).astype(np.int32)
+    return geometry._replace(points=points, xy=np.insert(xy, polar + 1, leaving, axis=0))
 
 
 def _unwrapped(geometry: Geometry, outer: Bools) -> Geometry:
