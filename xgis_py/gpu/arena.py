@@ -13,10 +13,12 @@ from xgis_py.errors import LimitError
 from xgis_py.gpu.device import Gpu
 
 _FIRST_SIZE = 1 << 20
-_FIRST_SOFTWARE_SIZE = 64 << 20
+_FIRST_SOFTWARE_SIZE = 256 << 20
 """On a software adapter memory costs nothing until it is touched, while growing is a slow copy."""
 _WORTH_A_CALL = 1 << 17
 """Bytes from which an array is uploaded on its own, rather than first copied next to its neighbours."""
+_WORTH_A_SUBMIT = 2 << 20
+"""An upload this large starts at once: it overlaps the next layout, and its staging memory is reused."""
 
 
 class Span(NamedTuple):
@@ -34,7 +36,7 @@ class Arena:
         self._usage = usage | wgpu.BufferUsage.COPY_DST | wgpu.BufferUsage.COPY_SRC
         stored = usage & wgpu.BufferUsage.STORAGE
         self._limit = gpu.limits["max-storage-buffer-binding-size" if stored else "max-buffer-size"] & ~3
-        size = _FIRST_SOFTWARE_SIZE if gpu.is_software else _FIRST_SIZE
+        size = min(_FIRST_SOFTWARE_SIZE if gpu.is_software else _FIRST_SIZE, self._limit)
         self.buffer = gpu.device.create_buffer(label=label, size=size, usage=self._usage)
         self._free = [Span(0, size)]
         self.used = 0
@@ -62,6 +64,8 @@ class Arena:
                 self._gpu.queue.write_buffer(self.buffer, span.start + offset, array.view(np.uint8))
         if small_end:
             self._gpu.queue.write_buffer(self.buffer, span.start, small)
+        if end >= _WORTH_A_SUBMIT:
+            self._gpu.queue.submit([])
         self.used += end
         self.reach = max(self.reach, min(-(-span.end // _FIRST_SIZE) * _FIRST_SIZE, self.buffer.size))
         return span, [(span.start + at) // it.itemsize for it, at in zip(arrays, offsets, strict=True)]

@@ -9,6 +9,7 @@ import numpy as np
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
 from xgis_py.geometry.extrusion_lots import lots_in_view
+from xgis_py.live import is_live
 from xgis_py.painters.kinds import KINDS
 from xgis_py.painters.kinds.kind import MeshLayer
 from xgis_py.painters.laid_tile import LISTS, LaidTile, Plan
@@ -76,8 +77,10 @@ class MeshPainter:
                         work, functools.partial(self._receive, laid, plan, orders), remote
                     )
         self._rows, self._whole = None, None if jobs else view
-        # A picture cut into tiles is seldom asked for twice, and memory that is reused at once is faster.
-        self._share = 1 / 16 if camera.seamless else 1
+        # A view comes back to its tiles. Pictures seldom do, and memory that is reused at once is faster.
+        self._share = 1 if is_live() else 1 / 16 if camera.seamless else 1 / 4
+        if jobs and not is_live():
+            self._tiles.trim(self._share)
         return jobs
 
     def paint(self, layers: Sequence[Layer], camera: Camera) -> Iterator[Drawable]:

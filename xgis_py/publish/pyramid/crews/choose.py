@@ -16,8 +16,6 @@ from xgis_py.publish.pyramid.press import Press
 Crew = Callable[[Iterator[Block], int], Generator[Outcome, None, None]]
 """Draws blocks, told about how many tiles they hold. The tiles come back in any order."""
 
-_CORES_EACH = 1.25
-"""One process keeps about this many busy before its Python, which holds the GIL, sets the pace."""
 _TILES_EACH = 400
 """Fewer would not repay a process's start."""
 _MOST_PROCESSES = 32
@@ -42,7 +40,8 @@ def _draw_here(
     press: Press, processes: int | None, blocks: Iterator[Block], tiles: int
 ) -> Generator[Outcome, None, None]:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    usual = min(int(cores / _CORES_EACH), tiles // _TILES_EACH, _MOST_PROCESSES)
+    # A process's Python holds the GIL and sets its pace. One core is left for storing the tiles.
+    usual = min(cores - 1, tiles // _TILES_EACH, _MOST_PROCESSES)
     processes = min(processes or usual, tiles)
     if processes <= 1:
         return press.outcomes(blocks)
