@@ -58,4 +58,6 @@ def _in_one_line(error: BaseException) -> click.ClickException:
 @click.version_option(package_name="xgis-py", prog_name="xgis")
 def main() -> None:
     """Draw MapLibre styles with WebGPU."""
+    # numpy's BLAS would start a spinning thread for each core, and our largest matrix is 4x4.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     atexit.register(gc.freeze)  # Python would search all of numba's objects for garbage on its way out.
