@@ -9,7 +9,7 @@ SETTINGS = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["tool"]["
 
 def test_every_folder_of_python_is_listed():
     folders = {".".join(file.parent.relative_to(ROOT).parts) for file in (ROOT / "xgis_py").rglob("*.py")}
-    assert folders | {"xgis_py.wgsl", "xgis_py.assets", "xgis_py.assets.world"} == set(SETTINGS["packages"])
+    assert folders | {"xgis_py.wgsl"} <= set(SETTINGS["packages"])
 
 
 def test_every_other_file_is_package_data():

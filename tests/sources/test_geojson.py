@@ -86,6 +86,14 @@ def test_files_as_people_have_them(source, tmp_path, text):
     check_sample(source("geojson", data="a.geojson"))
 
 
+def test_nan_as_python_writes_it_is_null_but_not_within_text():
+    text = json.dumps(collection(feature(DOT, name='a "NaN" \\', depth=float("nan")))).encode()
+    _, attributes = read_geojson(text, "it", Reporter())
+    assert attributes.row(0) == {"name": 'a "NaN" \\', "depth": None}
+    with pytest.raises(SourceError, match="not valid JSON"):
+        read_geojson(text[:-2], "it", Reporter())
+
+
 def test_inline_data(source):
     check_sample(source("geojson", data=SAMPLE))
     for data in (DOT, feature(DOT), {"type": "Point", "coordinates": np.array([*DOT["coordinates"], 99])}):

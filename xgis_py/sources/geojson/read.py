@@ -1,6 +1,7 @@
 """GeoJSON text or objects to geometry in world units, and attributes."""
 
 import datetime
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -21,6 +22,7 @@ from xgis_py.table.features import Attributes
 from xgis_py.table.geometry import Geometry, shrink
 
 _FEATURE, _COLLECTION = scan.TYPES.index("Feature"), scan.TYPES.index("FeatureCollection")
+_TEXT_OR_NAN = re.compile(rb'("(?:[^"\\]|\\.)*+"?)|NaN', re.DOTALL)
 
 
 def read_geojson(
@@ -72,6 +74,9 @@ def _checked(data: bytes, what: str) -> bytes:
         except msgspec.DecodeError:
             decoder.decode_lines(text)
     except msgspec.DecodeError as error:
+        # Python's json module writes a missing number as NaN. Given as objects, the same data has null.
+        if b"NaN" in text and (mended := _TEXT_OR_NAN.sub(lambda it: it[1] or b"null", text)) != text:
+            return _checked(mended, what)
         raise SourceError(f"{what} is not valid JSON: {error}") from None
     except RecursionError:
         raise LimitError(f"{what} is nested too deeply") from None
