@@ -13,7 +13,7 @@ from xgis_py.table.geometry import EXTENT
 from xgis_py.table.grid import Box
 
 _TILE_SIDES = ((1, 0, 0), (0, 1, 0), (-1, 0, EXTENT), (0, -1, EXTENT))
-_NUDGE = 1e-5
+NUDGE = 1e-5
 """Screen pixels that keep a point off the edge between two tiles, where round numbers often put it."""
 _FAR = 1e7
 """Pixels. A longer translation would leave a matrix no digits for anything else."""
@@ -38,7 +38,7 @@ class Sight:
         left, top, right, bottom = box
         x, y, w = camera.ground_to_screen
         if (left, top) == (right, bottom):
-            left, top = left + _NUDGE, top + _NUDGE / 2
+            left, top = left + NUDGE, top + NUDGE / 2
             self.screen = np.array([(left, top)])
             east, south, scale = (camera.screen_to_ground @ (left, top, 1)).tolist()
             self._ground: tuple[Point, ...] = ((east / scale, south / scale),) if scale > 0 else ()

@@ -11,7 +11,7 @@ import numpy as np
 
 from xgis_py.kernel import kernel, subkernel, wide
 from xgis_py.picking.flat import Candidates, encloses
-from xgis_py.picking.sight import Lens
+from xgis_py.picking.sight import NUDGE, Lens
 from xgis_py.table.arrays import Doubles, Ints
 from xgis_py.table.geometry import EXTENT, POLYGON
 
@@ -29,7 +29,7 @@ class Beam(NamedTuple):
 
 def beam(lens: Lens) -> Beam:
     (left, top), (right, bottom) = lens.screen.min(axis=0), lens.screen.max(axis=0)
-    middle = (left + right) / 2, (top + bottom) / 2
+    middle = (left + right) / 2 + NUDGE, (top + bottom) / 2 + NUDGE / 2
     ends = np.linalg.solve(lens.matrix, np.array([(*middle, 0, 1), (*middle, 1, 1)]).T)
     near, far = (ends[:3] / ends[3]).T.tolist()
     x, y, z, w = lens.matrix
