@@ -6,20 +6,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.makers import Server
-from xgis_py.sources import http
-
-
-@pytest.fixture
-def server(tmp_path, monkeypatch):
-    """With a disk cache of the test's own, no proxy, and short pauses between tries."""
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setattr(http, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(http, "FIRST_PAUSE", 0.001)
-    with Server() as server:
-        yield server
-
 
 @pytest.fixture
 def run_alone():

@@ -2,7 +2,6 @@ import contextlib
 import http.client
 import io
 import json
-import os
 import threading
 import time
 from typing import NamedTuple
@@ -15,7 +14,6 @@ from tests.makers import Server, picture
 from xgis_py.publish.server.app import TileServer
 from xgis_py.publish.server.run import Uvicorn, listen
 from xgis_py.publish.server.settings import Settings
-from xgis_py.sources import http as sources_http
 
 
 class Answer(NamedTuple):
@@ -84,12 +82,8 @@ def serve():
 
 
 @pytest.fixture
-def upstream(tmp_path, monkeypatch):
+def upstream(private_http):
     """A raster tile provider on loopback, whose `style` has a token. Tile 2/3/3 waits for its `gate`."""
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setattr(sources_http, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(sources_http, "FIRST_PAUSE", 0.001)
     with Server() as server:
         green, server.gate, server.reached = picture((0, 200, 0, 255)), threading.Event(), threading.Event()
         server.routes |= {

@@ -1,30 +1,17 @@
 import contextlib
-import os
 
 import pytest
 
 from tests.makers import Server
 from xgis_py.errors import Reporter
-from xgis_py.sources import http
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.open import open_source
 
 
 @pytest.fixture
-def fetcher(tmp_path, monkeypatch):
-    """With a disk cache of its own, no proxy, and short pauses between tries."""
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setattr(http, "cache_folder", lambda: tmp_path / "cache")
-    monkeypatch.setattr(http, "FIRST_PAUSE", 0.001)
+def fetcher(private_http):
     with contextlib.closing(Fetcher()) as fetcher:
         yield fetcher
-
-
-@pytest.fixture
-def server():
-    with Server() as server:
-        yield server
 
 
 @pytest.fixture
