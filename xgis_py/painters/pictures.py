@@ -43,15 +43,14 @@ class Pictures:
             return NO_PICTURE
         return self.atlas.place(("dashes", *lengths), lambda: _dash_picture(lengths))
 
-    def ramp(self, colors: Property, rows: int = 1) -> Rect:
-        """The colours for inputs from 0 to 1, at 256 steps a row."""
+    def ramp(self, colors: Property) -> Rect:
+        """The colours for inputs from 0 to 1, in one row of 256."""
 
         def picture() -> Bytes:
-            count = rows * _ROW
-            values = colors.evaluate(Context(ramp=np.linspace(0, 1, count))).dense(count)
-            return color_bytes(values).reshape(rows, _ROW, 4)
+            values = colors.evaluate(Context(ramp=np.linspace(0, 1, _ROW))).dense(_ROW)
+            return color_bytes(values).reshape(1, _ROW, 4)
 
-        return self.atlas.place(("ramp", colors.key, rows), picture)
+        return self.atlas.place(("ramp", colors.key), picture)
 
     def gradient(self, colors: Property) -> Rect:
         """A row of float32 inputs from 0 to 1, over a row of their colours.
