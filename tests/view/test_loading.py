@@ -198,11 +198,12 @@ def test_jobs_run_nearest_first_and_those_that_left_the_view_never_run(monkeypat
 
 def test_closing_while_tiles_are_pending_leaves_no_thread_and_prints_nothing(show, server, capfd):
     hold(server, vector_tile, 2)
+    others = set(threading.enumerate())  # Maps of earlier tests keep theirs until they are collected.
     for _ in range(50):
         screen, asked = show(served(server)), len(server.requests)
         while len(server.requests) == asked:
             screen.frame()
         screen.close()
-        assert not [it for it in threading.enumerate() if it.name.startswith("xgis")]
+        assert not [it for it in set(threading.enumerate()) - others if it.name.startswith("xgis")]
         assert not screen.of_type("error")
     assert capfd.readouterr() == ("", "")
