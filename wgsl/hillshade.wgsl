@@ -8,6 +8,8 @@
 // import shared/relief
 
 override METHOD: u32 = STANDARD;
+// Not a uniform: Mesa 22 would compile the loop over them again for each frame, and leak.
+override LIGHTS: u32 = 1u;
 
 const QUARTER_TURN = 1.5707963;
 
@@ -54,13 +56,13 @@ fn standard(slope: vec2f, sun: Light) -> vec4f {
 
 // Lights after the first, of which there may be any number, take six cells each.
 fn mean_of_lights(slope: vec2f, sun: Light) -> vec4f {
-    let more = vec3u(slots[MORE_LIGHTS].xyz);
+    let more = vec2u(slots[MORE_LIGHTS].xy);
     var sum = shine(slope, sun);
-    for (var index = 0u; index < more.x; index++) {
-        let first = (more.y << 16u) + more.z + 6u * index;
+    for (var index = 0u; index + 1u < LIGHTS; index++) {
+        let first = (more.x << 16u) + more.y + 6u * index;
         sum += shine(slope, Light(two_cells(first), two_cells(first + 2u), two_cells(first + 4u)));
     }
-    return sum / f32(more.x + 1u);
+    return sum / f32(LIGHTS);
 }
 
 fn two_cells(first: u32) -> vec4f {

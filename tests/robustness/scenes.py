@@ -1,6 +1,8 @@
 """A small map for each shader, and the memory that the process holds."""
 
+import ctypes
 import gc
+import platform
 
 import numpy as np
 import psutil
@@ -56,4 +58,6 @@ def open_scene(folder, layers, **options):
 
 def resident_bytes():
     gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # or a leak would hide in what earlier tests have freed
     return psutil.Process().memory_info().rss

@@ -24,7 +24,7 @@ def test_frames_do_not_leak(tmp_path, name):
                 assert map_.render().any()
             return resident_bytes()
 
-        # Memory that earlier tests have freed hides a leak for a while, so the second stretch decides too.
+        # A leak shows in both stretches. A cache that grows once shows in one.
         first, second, third = memory_after(20), memory_after(40), memory_after(40)
         assert min(second - first, third - second) < 40 * 40_000
 

@@ -24,7 +24,7 @@ _SLOTS = (
     *PLACEMENT_SLOTS,
     Slot("EXAGGERATION", "hillshade-exaggeration", convert=lambda _, value: min(max(value, 0), 1)),
     Slot("ACCENT", "hillshade-accent-color"),
-    Slot("MORE_LIGHTS"),  # their count, and their first cell as two halves
+    Slot("MORE_LIGHTS"),  # their first cell, as two halves
     Slot("TOWARDS"),
     Slot("HIGHLIGHT"),
     Slot("SHADOW"),
@@ -64,12 +64,12 @@ class Hillshade(ReliefKind):
     def look(self, layer: Layer, camera: Camera) -> tuple[PipelineSpec, Floats]:
         method = layer.paint["hillshade-method"].at(camera.zoom)
         block = LayerPaint(_SLOTS, layer, self._pictures).block(camera.zoom)
-        lights = _lights(layer, camera)
+        lights = _lights(layer, camera)[: None if method == "multidirectional" else 1]
         block[len(_SLOTS) - 3 : len(_SLOTS)] = lights[0]
-        if method == "multidirectional" and len(lights) > 1:
+        if len(lights) > 1:
             self._borrowed.append(span := self._stage.cells.put(lights[1:], _CELL_BYTES))
-            block[len(_SLOTS) - 4, :3] = len(lights) - 1, *divmod(span.start // _CELL_BYTES, 1 << 16)
-        return variant(_HILLSHADE, METHOD=_METHODS[method]), block
+            block[len(_SLOTS) - 4, :2] = divmod(span.start // _CELL_BYTES, 1 << 16)
+        return variant(_HILLSHADE, METHOD=_METHODS[method], LIGHTS=len(lights)), block
 
 
 def _lights(layer: Layer, camera: Camera) -> Floats:
