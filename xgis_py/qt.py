@@ -1,5 +1,6 @@
 """The map view as a Qt widget. It needs the extra `qt`."""
 
+import contextlib
 import functools
 import sys
 from typing import Any
@@ -9,9 +10,11 @@ try:
     from PySide6.QtWidgets import QApplication, QVBoxLayout, QWidget
 except ModuleNotFoundError as error:
     raise ImportError('xgis_py.qt needs PySide6: pip install "xgis-py[qt]"') from error
+import wgpu
 from rendercanvas.pyside6 import QRenderWidget, loop
 
 from xgis_py.api.events import Handler
+from xgis_py.gpu.device import GPU_ERRORS
 from xgis_py.map import Map
 from xgis_py.tiles.content import StyleLike
 from xgis_py.view.canvas import CanvasView
@@ -59,6 +62,7 @@ class MapWidget(QWidget):
         self.setMinimumSize(16, 16)
         self._hooks: dict[str, Handler] = {}
         canvas.add_event_handler(functools.partial(_unhook, self.map, self._hooks), "close")
+        canvas.add_event_handler(functools.partial(_await_last_frame, self.view.device), "close")
         self.destroyed.connect(lambda: canvas.close())
         if app := QApplication.instance():
             app.aboutToQuit.connect(canvas.close)
@@ -77,3 +81,13 @@ class MapWidget(QWidget):
 def _unhook(map: Map, hooks: dict[str, Handler], _: object) -> None:
     for type, handler in hooks.items():
         map.off(type, handler)
+
+
+def _await_last_frame(device: wgpu.GPUDevice, _: object) -> None:
+    """rendercanvas stops its loop with the last canvas. A read-back that ended after that would start the
+    loop again on wgpu's thread, where Qt has no timers, and every later widget would freeze.
+    """
+    with contextlib.suppress(
+        RuntimeError, AttributeError, *GPU_ERRORS
+    ):  # a lost device has no frame to wait for
+        device.queue.on_submitted_work_done_sync()

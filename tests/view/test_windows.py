@@ -167,3 +167,26 @@ for _ in range(10):
 """
     program = desktop.start("-c", f"style = {style}{_CLOSING[toolkit]}{ending}")
     assert (*program.communicate(timeout=90), program.returncode) == ("", "", 0)
+
+
+def test_a_qt_widget_draws_after_another_was_destroyed_with_a_frame_on_the_gpu(desktop):
+    need("qt")
+    script = """
+import time
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication
+from xgis_py.qt import MapWidget
+app = QApplication([])
+for _ in range(3):
+    widget, deadline = MapWidget(size=(1200, 800), samples=4), time.monotonic() + 60
+    widget.show()
+    while widget.view.frames < 3:
+        assert time.monotonic() < deadline, "it stopped drawing"
+        widget.map.redraw()
+        app.processEvents()
+    widget.deleteLater()
+    app.sendPostedEvents(None, QEvent.DeferredDelete)
+    time.sleep(0.3)
+"""
+    program = desktop.start("-c", script)
+    assert (*program.communicate(timeout=150), program.returncode) == ("", "", 0)
