@@ -176,7 +176,7 @@ def million(options):
 def moving(options):
     places, headings = scatter(10_000), np.random.default_rng(2).normal(0, 0.005, (10_000, 2))
     with open_points(options, places)[0] as screen:
-        drawn, sheets = [], screen.view._renderer._painter_of["circle"]._sheets
+        drawn, sheets = [], screen.view._renderer._studio.meshes._sheets
 
         def move():
             source = id(list(sheets.kept())[-1].reach.source.spec)

@@ -21,26 +21,17 @@ from xgis_py.gpu.pipeline import Binding
 from xgis_py.gpu.readback import Readback
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.live import is_live
-from xgis_py.painters.background import BackgroundPainter, clearing_color
+from xgis_py.painters.background import clearing_color
 from xgis_py.painters.homes import home_of
 from xgis_py.painters.labels.painter import LabelPainter
-from xgis_py.painters.meshes import MeshPainter
-from xgis_py.painters.painter import Painter
-from xgis_py.painters.pictures import Pictures
-from xgis_py.painters.raster import RasterPainter
-from xgis_py.painters.relief.painter import ReliefPainter
-from xgis_py.painters.squares import Squares
-from xgis_py.painters.stage import Stage
-from xgis_py.painters.surroundings import Surroundings
-from xgis_py.painters.techniques.surfaces import in_style_order
+from xgis_py.painters.studio import Studio
 from xgis_py.passes import CHAIN
-from xgis_py.style.layer import Layer
 from xgis_py.style.transitions import Transitions
 from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.background import Background
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.gaps import Gaps
-from xgis_py.tiles.jobs import Job, Workers
+from xgis_py.tiles.jobs import Workers
 
 _IDLE_FRAMES = 8
 """Frames after which a target or bind group that nobody has asked for is let go."""
@@ -80,26 +71,19 @@ class Renderer:
         self._start_afresh()
 
     def _start_afresh(self) -> None:
-        content, self._is_sound = self.content, False
-        self._stage = stage = Stage(self.gpu)
-        pictures, squares = Pictures(stage.atlas, content.images), Squares(stage)
-        self.labels = LabelPainter(stage, content, pictures)
-        self._painters: tuple[Painter, ...] = (
-            BackgroundPainter(stage, squares, pictures),
-            MeshPainter(stage, content, pictures),
-            RasterPainter(stage, content, squares, pictures),
-            ReliefPainter(stage, content, squares, pictures),
-            self.labels,
-        )
-        self._surroundings = Surroundings(stage, squares)
-        self._painter_of = {kind: painter for painter in self._painters for kind in painter.types}
+        self._is_sound = False
+        self._studio = Studio(self.gpu, self.content)
         self._kept: dict[Hashable, tuple[Any, int]] = {}
         self._frame, self._is_sound = 0, True
 
     @property
+    def labels(self) -> LabelPainter:
+        return self._studio.labels
+
+    @property
     def is_animating(self) -> bool:
         """Whether the last frame that had a time caught a transition or a fade under way."""
-        return self._transitions.running or self._stage.is_fading
+        return self._transitions.running or self._studio.stage.is_fading
 
     def draw(
         self,
@@ -139,43 +123,35 @@ class Renderer:
         now: float | None,
         then: Then | None,
     ) -> FrameTargets:
-        started = time.perf_counter()
+        started, studio, stage = time.perf_counter(), self._studio, self._studio.stage
         overdraw, self.labels.debug = debug == "overdraw", debug
         targets = self._targets(camera.pixels, samples, overdraw)
-        layers = self._visible_layers(camera)
+        layers = self.content.style.shown_at(camera.zoom)
         if now is not None:
             layers = self._transitions.apply(self.content.style, layers, camera.zoom, now)
         clear = clearing_color(layers, camera)
         layers = layers[1:] if clear else layers
         if overdraw:
-            layers = [layer for layer in layers if home_of(layer, camera.zoom) == "opaque"]
-        work: dict[Painter, list[Layer]] = {painter: [] for painter in self._painters}
-        for layer in layers:
-            work[self._painter_of[layer.type]].append(layer)
-
-        self._stage.start_frame()
-        self._stage.now, self._stage.is_fading = now, False
+            layers = tuple(layer for layer in layers if home_of(layer, camera.zoom) == "opaque")
+        studio.assign(layers)
+        stage.start_frame()
+        stage.now, stage.is_fading = now, False
         try:
-            self._load(work, camera)
-            absent = self._gaps.survey(layers, camera)
+            self._load(camera)
+            absent = self._gaps.survey(studio.sources, camera)
             loaded = time.perf_counter()
-            drawn = {it.id: it for painter, own in work.items() for it in painter.paint(own, camera)}
-            ordered = in_style_order(layers, drawn, camera.zoom)
-            ordered = self._surroundings.around(ordered, self.content.style, camera)
-            ordered += self.labels.overlay(camera)
-            self.content.images.report_missing()
-            self._stage.upload(camera)
+            ordered = studio.paint(camera)
             painted = time.perf_counter()
             scene = arrange(ordered, clear if clear and not overdraw else TRANSPARENT, overdraw)
             if tally:
-                scene = tally.instrument(scene, lambda: self._stage.primitives)
+                scene = tally.instrument(scene, lambda: stage.primitives)
             passes, owner, scopes, pass_ms, gpu_ms, targets = self.loop.run(
                 scene, targets, self, camera, then
             )
         finally:
             self._end_frame()
         timings = {"load": (loaded - started) * 1e3, "paint": (painted - loaded) * 1e3} | pass_ms
-        counts = self._stage.draw_calls, self._stage.draws, self._stage.primitives
+        counts = stage.draw_calls, stage.draws, stage.primitives
         self.last_frame = FrameReport(passes, owner, scopes, timings, gpu_ms, *counts, absent)
         return targets
 
@@ -218,25 +194,18 @@ class Renderer:
     def close(self) -> None:
         self._workers.close()
 
-    def _visible_layers(self, camera: Camera) -> list[Layer]:
-        return [layer for layer in self.content.style.layers if layer.shown_at(max(camera.zoom, 0))]
-
-    def _load(self, work: dict[Painter, list[Layer]], camera: Camera) -> None:
+    def _load(self, camera: Camera) -> None:
         """Results can call for more work, as when an absent raster tile calls for its parent."""
-
-        def wanted() -> dict[Hashable, Job]:
-            return {key: job for it, own in work.items() for key, job in it.request(own, camera).items()}
-
+        studio = self._studio
         if self.background and is_live():
             self.background.finish()
-            sources = {layer.source for layers in work.values() for layer in layers if layer.source}
-            self.background.want({**self.content.request(sources), **wanted()}, camera)
+            self.background.want({**self.content.request(studio.sources), **studio.request(camera)}, camera)
             return
         if self.background:
             self.background.interrupt()
         tried: set[Hashable] = set()
         while True:
-            jobs = {key: job for key, job in wanted().items() if key not in tried}
+            jobs = {key: job for key, job in studio.request(camera).items() if key not in tried}
             if not jobs:
                 return
             step, keys = _JOBS_AT_ONCE if camera.piece_of else len(jobs), list(jobs)
@@ -258,6 +227,5 @@ class Renderer:
     def _end_frame(self) -> None:
         self._frame += 1
         self._kept = {key: kept for key, kept in self._kept.items() if self._frame - kept[1] <= _IDLE_FRAMES}
-        for painter in self._painters:
-            painter.end_frame()
+        self._studio.end_frame()
         self.content.end_frame()

@@ -81,7 +81,7 @@ def test_a_refused_edit_changes_nothing(map_):
 
 def test_endless_edits_do_not_pile_up_on_the_gpu(map_):
     def used():
-        stage = map_._renderer._stage
+        stage = map_._renderer._studio.stage
         return stage.geometry.used + stage.cells.used
 
     sizes = []

@@ -96,7 +96,7 @@ def test_a_closed_map_says_so():
 def test_closing_lets_go_of_the_gpu_and_keeps_the_last_report():
     with open_map(style([area(-5, -5, 5, 5)], layer("fill"))) as map_:
         map_.render()
-        geometry = weakref.ref(map_._renderer._stage.geometry)
+        geometry = weakref.ref(map_._renderer._studio.stage.geometry)
     assert geometry() is None
     assert map_.last_frame.passes == ("background", "opaque")
 

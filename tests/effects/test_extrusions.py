@@ -6,7 +6,7 @@ import pytest
 from tests.drawing import WHITE, at, colors, decode, draw, feature, layer, open_map
 from tests.effects.town import DEGREES, building, difference, extrusion, town
 from tests.makers import box, mvt, polygon, write_mbtiles
-from xgis_py.painters import meshes
+from xgis_py.painters import sheet_draws
 
 VIEW = {"size": (128, 128), "zoom": 16, "pitch": 55}
 both_samples = pytest.mark.parametrize("samples", [1, 4])
@@ -140,7 +140,7 @@ def test_skipping_lots_of_walls_changes_no_pixel(view, monkeypatch):
     style = town(crowd(600, 400), extrusion("a", color=["get", "color"], translate=[30, -20]))
     with open_map(style | {"light": {}}, **{"size": (256, 256), "zoom": 16} | view) as map_:
         picture, drawn = map_.render(), map_.last_frame.primitives
-        monkeypatch.setattr(meshes, "lots_in_view", lambda lots, *_: np.arange(len(lots)))
+        monkeypatch.setattr(sheet_draws, "lots_in_view", lambda lots, *_: np.arange(len(lots)))
         assert (map_.render() == picture).all()
         assert drawn < map_.last_frame.primitives
 

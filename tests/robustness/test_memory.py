@@ -34,7 +34,7 @@ def test_a_map_that_is_dropped_frees_its_threads_and_memory(tmp_path):
     map_ = open_scene(tmp_path, [SCENES[it] for it in ("fill", "signs", "raster", "hillshade")], zoom=1)
     map_.render()
     threads = [it for it in set(threading.enumerate()) - others if it.name.startswith("xgis")]
-    parts = [weakref.ref(it) for it in (map_._content, map_._renderer, map_._renderer._stage)]
+    parts = [weakref.ref(it) for it in (map_._content, map_._renderer, map_._renderer._studio.stage)]
     del map_
     gc.collect()
     for thread in threads:

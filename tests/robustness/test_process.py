@@ -117,7 +117,7 @@ def test_an_interrupt_between_two_steps_of_an_upload_is_not_drawn(monkeypatch):
     with open_map(document) as map_:
         map_.add_pass(Step("nothing"))
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            atlas = map_._renderer._stage.atlas
+            atlas = map_._renderer._studio.stage.atlas
             patch.setattr(
                 atlas, "_pixels", type("Pixels", (), {"shape": (256, 1024, 4), "__setitem__": interrupt})()
             )

@@ -85,7 +85,7 @@ def test_labels_follow_data_that_changes_in_every_frame(show):
             break
     assert len(seen) == 15
     screen.settle()
-    assert screen._renderer._stage.cells.used < 100
+    assert screen._renderer._studio.stage.cells.used < 100
 
 
 def test_a_labels_colour_has_its_transition(show):

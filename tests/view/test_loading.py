@@ -113,7 +113,7 @@ def test_data_that_changes_in_every_frame_keeps_showing_and_holds_no_old_version
             break
     assert len(seen) == 15
     screen.settle()
-    assert screen._renderer._stage.geometry.used < 1000
+    assert screen._renderer._studio.stage.geometry.used < 1000
 
 
 def test_hovering_and_changing_colours_tessellate_nothing(show, monkeypatch):

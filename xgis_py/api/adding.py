@@ -135,10 +135,10 @@ class Adding(Output, Overlaying):
 
     def _stamps(self, camera: Camera) -> list[Stamp]:
         """A legend shows while any layer of its data does."""
-        stamps, zoom = super()._stamps(camera), max(camera.zoom, 0)
+        stamps = super()._stamps(camera)
         legends = {id: it.legend for id, it in self._additions().items() if it.legend}
         if legends and self._debug != "overdraw":
-            shown = {layer.source for layer in self._content.style.layers if layer.shown_at(zoom)}
+            shown = {layer.source for layer in self._content.style.shown_at(camera.zoom)}
             if keys := tuple(key for id, key in reversed(legends.items()) if id in shown):
                 stamps.append(
                     legend_stamp(self._legend(keys, self._content.typography, camera.pixel_ratio), camera)

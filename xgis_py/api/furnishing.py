@@ -57,8 +57,7 @@ class Furnishing(MapBase):
     @guarded
     def attribution(self) -> str:
         """The credit that the sources of the visible layers ask for, as plain text."""
-        zoom = max(self._camera.zoom, 0)
-        names = dict.fromkeys(layer.source for layer in self._content.style.layers if layer.shown_at(zoom))
+        names = dict.fromkeys([it.source for it in self._content.style.shown_at(self._camera.zoom)])
         sources = (self._content.source(name) for name in names if name)
         return _plain_credit(tuple(it.attribution for it in sources if it and it.attribution))
 

@@ -69,13 +69,13 @@ class Picking(MapBase):
         return self._renderer.labels.placed
 
     def _shown_layers(self, ids: Iterable[str] | str | None) -> list[Layer]:
-        layers, zoom = self._content.style.layers, max(self._camera.zoom, 0)
-        if ids is not None:
-            wanted, known = {ids} if isinstance(ids, str) else set(ids), [layer.id for layer in layers]
-            for id in wanted.difference(known):
-                self._content.reporter.error(StyleError(f"there is no layer {id!r}{suggestion(id, known)}"))
-            layers = tuple(layer for layer in layers if layer.id in wanted)
-        return [layer for layer in layers if layer.shown_at(zoom)]
+        style = self._content.style
+        if ids is None:
+            return list(style.shown_at(self._camera.zoom))
+        wanted, known = {ids} if isinstance(ids, str) else set(ids), [layer.id for layer in style.layers]
+        for id in wanted.difference(known):
+            self._content.reporter.error(StyleError(f"there is no layer {id!r}{suggestion(id, known)}"))
+        return [layer for layer in style.shown_at(self._camera.zoom) if layer.id in wanted]
 
 
 def _passing(hits: Hits, keep: Filter, zoom: float) -> Hits:

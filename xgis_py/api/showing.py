@@ -4,9 +4,9 @@ from xgis_py.api.base import Watcher, guarded
 from xgis_py.api.output import Output
 from xgis_py.api.viewing import Viewing
 from xgis_py.errors import XgisError
+from xgis_py.frame.loop import Then
 from xgis_py.geo import framing
 from xgis_py.gpu.device import Gpu
-from xgis_py.gpu.target import RenderTarget
 from xgis_py.renderer import Renderer
 from xgis_py.tiles.background import Background
 
@@ -37,10 +37,10 @@ class Showing(Output, Viewing):
             self._follow_style_camera()
 
     @guarded
-    def _draw_now(self) -> RenderTarget:
+    def _draw_now(self, then: Then) -> None:
         """The picture at the clock's time, in the midst of any transitions and fades."""
         now = self.clock() if self.clock else None
-        return self._renderer.draw(self._camera, self._samples, self._debug, now=now).output
+        self._renderer.draw(self._camera, self._samples, self._debug, now=now, then=then)
 
     def _revision(self) -> tuple[object, ...]:
         """The picture stays the same for as long as each of these stays the same object."""

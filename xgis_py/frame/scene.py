@@ -1,6 +1,7 @@
 """What one frame shows, sorted into the passes that draw it."""
 
 import itertools
+import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -105,14 +106,14 @@ def arrange(
         layers = [layer for layer in layers if layer.home == "opaque"]
     passes: dict[str, list[SceneLayer]] = {label: [] for label in LAYER_PASSES}
     above = len(LAYER_PASSES)
-    for layer in reversed(layers):
-        rank = LAYER_PASSES.index(layer.home)
+    for home, run in itertools.groupby(reversed(layers), operator.attrgetter("home")):
+        rank = LAYER_PASSES.index(home)
         above = rank if rank <= above else 0
-        passes[LAYER_PASSES[above]].append(layer)
+        passes[LAYER_PASSES[above]] += run
     groups: dict[str, Any] = {label: _grouped(reversed(members)) for label, members in passes.items()}
     return SceneView(**groups, clear_color=clear_color, overdraw=overdraw)
 
 
 def _grouped(layers: Iterable[SceneLayer]) -> tuple[Group, ...]:
-    runs = itertools.groupby(layers, lambda layer: (layer.technique, layer.uses_depth))
+    runs = itertools.groupby(layers, operator.attrgetter("technique", "uses_depth"))
     return tuple(Group(tuple(run), *way) for way, run in runs)

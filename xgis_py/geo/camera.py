@@ -23,6 +23,8 @@ from xgis_py.geo.projections.surface import Surface
 from xgis_py.geo.tile import TILE_SIZE
 from xgis_py.table.arrays import Doubles
 
+Vector = tuple[float, float, float]
+
 DEFAULT_FOV = math.degrees(2 * math.atan(1 / 3))
 HORIZON = math.radians(89.25)
 """No ground is drawn further than this from straight down."""
@@ -194,53 +196,61 @@ class Camera:
         return height / 50, 1.01 * (base + math.sin(pitch) * across)
 
     @property
-    def axes(self) -> Doubles:
-        """(3, 4): rows give a point's offset to the right of, below and towards the eye from the centre."""
-        return (_turn(-self.roll, 0, 1) @ _turn(self.pitch, 1, 2) @ _turn(-self.bearing, 0, 1))[:3]
+    def axes(self) -> tuple[Vector, Vector, Vector]:
+        """The directions that are to the right, down and towards the eye."""
+        (cos, sin), (flat, lean), (level, roll) = map(_cos_and_sin, (self.bearing, self.pitch, self.roll))
+        return (
+            (level * cos - roll * flat * sin, level * sin + roll * flat * cos, -roll * lean),
+            (-roll * cos - level * flat * sin, -roll * sin + level * flat * cos, -level * lean),
+            (-lean * sin, lean * cos, flat),
+        )
+
+    @cached_property
+    def clip_rows(self) -> list[list[float]]:
+        """`ground_to_clip` in plain floats, on which a frame's few sums are quicker than on arrays."""
+        (width, height), (shift_x, shift_y), distance = self.size, self.center_shift, self.distance
+        right, down, towards = self.axes
+        if self.perspective:
+            (near, far), w = self.depth_range, [-towards[0], -towards[1], -towards[2], distance]
+            z = [it * far / (far - near) for it in (*w[:3], distance - near)]
+        else:
+            w, tallest = [0, 0, 0, distance], _TALLEST * self.pixels_per_metre
+            z = [*(-it * distance / tallest for it in towards), 0.9 * distance]
+        x = [(a * distance + b * shift_x) * 2 / width for a, b in zip((*right, 0), w, strict=True)]
+        y = [(a * distance + b * shift_y) * -2 / height for a, b in zip((*down, 0), w, strict=True)]
+        return [x, y, z, w]
 
     @cached_property
     def ground_to_clip(self) -> Doubles:
         """The (4, 4) matrix from ground pixels to clip space, with depth from 0 to 1."""
-        (width, height), (shift_x, shift_y), distance = self.size, self.center_shift, self.distance
-        right, down, towards = self.axes
-        depth = np.array([0, 0, 0, distance]) - towards
-        if self.perspective:
-            near, far = self.depth_range
-            w, z = depth, (depth - [0, 0, 0, near]) * far / (far - near)
-        else:
-            w = np.array([0, 0, 0, distance])
-            z = w * 0.9 - towards * distance / (_TALLEST * self.pixels_per_metre)
-        x = (right * distance + w * shift_x) * 2 / width
-        y = (down * distance + w * shift_y) * -2 / height
-        return np.array([x, y, z, w])
+        return np.array(self.clip_rows, np.float64)
 
     @cached_property
     def ground_to_screen(self) -> Doubles:
         """The (3, 3) homography from the ground plane to screen pixels."""
-        half_width, half_height = self.size[0] / 2, self.size[1] / 2
-        to_screen = np.array(
-            [[half_width, 0, 0, half_width], [0, -half_height, 0, half_height], [0, 0, 0, 1]]
-        )
-        return np.asarray(to_screen @ self.ground_to_clip[:, (0, 1, 3)])
+        (x, y, _, w), half_width, half_height = self.clip_rows, self.size[0] / 2, self.size[1] / 2
+        columns = [((w[it] + x[it]) * half_width, (w[it] - y[it]) * half_height, w[it]) for it in (0, 1, 3)]
+        return np.array(list(zip(*columns, strict=True)))
 
     @cached_property
     def screen_to_ground(self) -> Doubles:
-        try:
-            return np.asarray(np.linalg.inv(self.ground_to_screen), np.float64)
-        except np.linalg.LinAlgError:  # the ground is seen exactly edge on
-            return np.zeros((3, 3))
+        """Its inverse, or zeros if the ground is seen exactly edge on."""
+        (a, b, c), (d, e, f), (g, h, i) = self.ground_to_screen.tolist()
+        minors = (
+            (e * i - f * h, c * h - b * i, b * f - c * e),
+            (f * g - d * i, a * i - c * g, c * d - a * f),
+            (d * h - e * g, b * g - a * h, a * e - b * d),
+        )
+        determinant = a * minors[0][0] + b * minors[1][0] + c * minors[2][0]
+        return np.array([[it / determinant if determinant else 0.0 for it in row] for row in minors])
 
 
 _TALLEST = 12_000
 """The metres of height that depth spans in a view without perspective."""
 
 
-def _turn(degrees: float, first: int, second: int) -> Doubles:
-    """The (4, 4) rotation that takes axis `first` towards axis `second`."""
-    matrix, angle = np.eye(4), math.radians(degrees)
-    matrix[first, first] = matrix[second, second] = math.cos(angle)
-    matrix[second, first], matrix[first, second] = math.sin(angle), -math.sin(angle)
-    return matrix
+def _cos_and_sin(degrees: float) -> tuple[float, float]:
+    return math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
 
 
 def _apply(homography: Doubles, points: Doubles) -> Doubles:

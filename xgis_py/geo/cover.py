@@ -75,8 +75,11 @@ def footprint(camera: Camera) -> tuple[Point, ...]:
         return (west, north), (east, north), (east, south), (west, south)
     reach = max((_COPIES + 0.5) * camera.world_size, *camera.whole.size)
     corners = ((-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach))
-    x, y, z, w = camera.ground_to_clip[:, (0, 1, 3)]
-    return clipped(corners, np.array([w + x, w - x, w + y, w - y, z, w - z]).tolist())
+    x, y, z, w = camera.clip_rows
+    sides = [
+        (w[it] + x[it], w[it] - x[it], w[it] + y[it], w[it] - y[it], z[it], w[it] - z[it]) for it in (0, 1, 3)
+    ]
+    return clipped(corners, zip(*sides, strict=True))
 
 
 def clipped(corners: tuple[Point, ...], sides: Iterable[Sequence[float]]) -> tuple[Point, ...]:
@@ -114,28 +117,29 @@ def footprint_of_air(camera: Camera) -> tuple[Point, ...]:
     return clipped(tuple(kept), sides)
 
 
-def sides_of(corners: tuple[Point, ...]) -> list[tuple[float, float, float]]:
+@lru_cache(8)
+def sides_of(corners: tuple[Point, ...]) -> tuple[tuple[float, float, float], ...]:
     """A convex polygon and its box, as the (a, b, far) that hold `a * x + b * y < far` within it."""
     normals = [(1.0, 0.0), (-1.0, 0.0), (0.0, 1.0), (0.0, -1.0)]
     for (x0, y0), (x1, y1) in zip(corners, corners[1:] + corners[:1], strict=True):
         if length := math.hypot(x1 - x0, y1 - y0):
             normals.append(((y1 - y0) / length, (x0 - x1) / length))
-    return [(a, b, max([a * x + b * y for x, y in corners], default=-math.inf)) for a, b in normals]
+    return tuple((a, b, max([a * x + b * y for x, y in corners], default=-math.inf)) for a, b in normals)
 
 
 def world_fills_view(camera: Camera) -> bool:
     """Whether every pixel shows some part of the map: no sky, and nothing past the poles."""
     width, height = camera.size
+    corners = (0, 0), (width, 0), (width, height), (0, height)
     if camera.surface:  # every outline is convex
-        corners = (0, 0), (width, 0), (width, height), (0, height)
         return not np.isnan(camera.surface.under(corners, camera.depth_range[1])).any()
-    ground = camera.screen_to_ground @ [[0, width, width, 0], [0, 0, height, height], [1, 1, 1, 1]]
-    rows = *ground[1:].tolist(), *(camera.ground_to_clip[2:, (0, 1, 3)] @ ground).tolist()
-    north = camera.world_center[1] * camera.world_size
-    return all(
-        w > 0 and -_SLIVER < y / w + north < camera.world_size + _SLIVER and depth <= far
-        for y, w, depth, far in zip(*rows, strict=True)
-    )
+    to_ground, north = camera.screen_to_ground.tolist(), camera.world_center[1] * camera.world_size
+    for left, top in corners:
+        x, y, w = (a * left + b * top + c for a, b, c in to_ground)
+        depth, far = (a * x + b * y + c * w for a, b, _, c in camera.clip_rows[2:])
+        if not (w > 0 and -_SLIVER < y / w + north < camera.world_size + _SLIVER and depth <= far):
+            return False
+    return True
 
 
 def _in_order(tiles: Iterable[TileID]) -> tuple[TileID, ...]:

@@ -77,10 +77,9 @@ class Arena:
 
     def _allocate(self, size: int, alignment: int) -> Span:
         while True:
-            for index, gap in enumerate(self._free):
-                start = -(-gap.start // alignment) * alignment
-                if start + size <= gap.end:
-                    rest = (Span(gap.start, start), Span(start + size, gap.end))
+            for index, (low, high) in enumerate(self._free):
+                if high - low >= size and (start := -(-low // alignment) * alignment) + size <= high:
+                    rest = (Span(low, start), Span(start + size, high))
                     self._free[index : index + 1] = [span for span in rest if span.end > span.start]
                     return Span(start, start + size)
             self._grow(size + alignment)

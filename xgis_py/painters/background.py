@@ -17,6 +17,7 @@ from xgis_py.tiles.jobs import Jobs
 
 # The first slots of the fill shader, in its order.
 _SLOTS = (
+    Slot("LAYER_OPACITY"),
     Slot("COLOR", "background-color", Form.COLOR),
     Slot("OPACITY", "background-opacity", hides=True),
     *pattern_slots("background"),

@@ -96,9 +96,13 @@ class LayerPaint:
             if slot.source
         ]
         self._varying = [entry for entry in self._entries if entry.property.per_feature]
-        self._zooming = [entry for entry in self._entries if entry.property.uses_zoom]
-        self._gliding = [entry for entry in self._zooming if not entry.slot.whole_zoom]
-        self._changing = [entry for entry in self._entries if entry.property.changes_with_time]
+        self._changing = [it for it in self._entries if it.property.changes_with_time]
+        zooming = [it for it in self._entries if it.property.uses_zoom]
+        self._zooming = zooming + self._changing
+        self._gliding = [it for it in zooming if not it.slot.whole_zoom] + self._changing
+        self._has_pictures = any(
+            it.property.uses_images or (it.slot.convert and it.property.is_set) for it in self._entries
+        )
         hiding = (it.property for it in self._entries if it.slot.hides and not it.property.per_feature)
         self._hiding = [it for it in hiding if it.uses_zoom or it.changes_with_time or it.at(0) == 0]
         self._pictured = any(entry.slot.form is Form.RECT for entry in self._varying)
@@ -116,14 +120,14 @@ class LayerPaint:
 
     def block(self, zoom: float) -> Floats:
         """(16, 4) values. The array is reused: copy what must be kept."""
-        version = self._pictures.version
+        version = self._has_pictures and self._pictures.version
         if version != self._version:
             stale = self._entries
-        elif zoom != self._zoom:
-            stale = self._gliding if zoom // 1 == self._zoom // 1 else self._zooming
+        elif zoom == self._zoom:
+            stale = self._changing
         else:
-            stale = []
-        for entry in stale + self._changing:
+            stale = self._gliding if zoom // 1 == self._zoom // 1 else self._zooming
+        for entry in stale:
             self._write(entry, zoom)
         self._zoom, self._version = zoom, version
         return self._block

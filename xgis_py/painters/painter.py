@@ -1,6 +1,6 @@
 """What the renderer asks of a painter."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Protocol
 
 from xgis_py.geo.camera import Camera
@@ -13,7 +13,7 @@ class Painter(Protocol):
     """Draws all layers of some types, for one map, and keeps what it has made for them."""
 
     @property
-    def types(self) -> Iterable[str]: ...
+    def types(self) -> Container[str]: ...
 
     def request(self, layers: Sequence[Layer], camera: Camera) -> Jobs:
         """What is still to be loaded or laid out before this view of `layers` is whole."""

@@ -32,6 +32,8 @@ class Planner:
         self._fickle: list[MeshLayer] = []
         self._hidden: list[MeshLayer] | None = None
         self._groups: list[_Group] = []
+        self._all_in: Hashable = None
+        """The style's layers when none of `prepared` was outdated, and how many those were."""
 
     def plans(self, layers: Sequence[Layer], camera: Camera) -> dict[Reach, Plan]:
         whole, fineness = math.floor(camera.zoom), camera.surface.fineness if camera.surface else 0
@@ -51,6 +53,14 @@ class Planner:
                 plans[reach] = old if old and holds else Plan(members, states, version)
         self._plans = plans
         return plans
+
+    def outdated(self) -> set[Layer]:
+        """The prepared layers that the style no longer has."""
+        if self._all_in == (now := (self._content.style.layers, len(self.prepared))):
+            return set()
+        gone = {key[0] for key in self.prepared}.difference(self._content.style.layers)
+        self._all_in = None if gone else now
+        return gone
 
     def _prepare(self, layer: Layer, camera: Camera, fineness: int) -> MeshLayer:
         kind = KINDS[layer.type].seen_by(camera)

@@ -11,7 +11,7 @@ from xgis_py.geo.tile import TileID
 from xgis_py.geometry.bend import facets
 from xgis_py.geometry.caps import world_edges
 from xgis_py.geometry.fill import FILL_VERTEX
-from xgis_py.painters.stage import Stage, place
+from xgis_py.painters.stage import Places, Stage
 from xgis_py.table.geometry import EXTENT
 
 _OVERHANG = EXTENT / 256
@@ -28,7 +28,7 @@ class Squares:
 
     def over_tiles(self, tiles: Sequence[TileID], camera: Camera) -> int:
         """Add a draw for each tile, and return the first. Squares overhang, for clipping to decide."""
-        places = place(tiles, camera)
+        places = Places(tiles, tiles).seen_by(camera)
         if isinstance(camera.surface, Globe) and tiles:
             # The facets that fills have, so that their outlines agree.
             return self._stage.add_draws(places, np.array([self._faceted(it) for it in tiles]))

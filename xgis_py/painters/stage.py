@@ -22,11 +22,11 @@ from xgis_py.geo.tile import TileID
 from xgis_py.gpu.arena import Arena
 from xgis_py.gpu.atlas import Atlas
 from xgis_py.gpu.device import Gpu
-from xgis_py.gpu.direct import bind_at, multi_draw
+from xgis_py.gpu.direct import bind, multi_draw, set_indices, set_vertices
 from xgis_py.gpu.pipeline import Binding, PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
 from xgis_py.painters.curving import curve_values, curved
-from xgis_py.table.arrays import Doubles, Floats, Words
+from xgis_py.table.arrays import Floats, Words
 from xgis_py.table.geometry import EXTENT
 
 FRAME = np.dtype(
@@ -100,7 +100,7 @@ class Stage:
         self.geometry = Arena(gpu, "geometry", wgpu.BufferUsage.VERTEX | wgpu.BufferUsage.INDEX)
         self.cells = Arena(gpu, "per-feature paint", wgpu.BufferUsage.STORAGE)
         self.atlas = Atlas(gpu)
-        self._tables: wgpu.GPUBuffer | None = None
+        self._tables = self._make_tables(1 << 17)
         self._bound: tuple[Any, ...] = ()
         self._surface: Surface | None = None
         self._curve = gpu.device.create_buffer(
@@ -114,7 +114,7 @@ class Stage:
 
     def start_frame(self) -> None:
         self.atlas.start_frame()
-        self._blocks: list[bytes] = []
+        self._blocks: list[bytes | Floats] = []
         self._draws: list[Words] = []
         self._commands: list[Words] = []
         self._rows = 0
@@ -124,6 +124,12 @@ class Stage:
         """Returns the offset to put in a Batch. The frame's own values take the first block."""
         self._blocks.append(block)
         return len(self._blocks) * BLOCK_BYTES
+
+    def add_blocks(self, blocks: Sequence[Floats]) -> int:
+        """Returns the offset of the first. They are not copied until the upload."""
+        first = (len(self._blocks) + 1) * BLOCK_BYTES
+        self._blocks += blocks
+        return first
 
     def add_draws(self, placements: Floats, pieces: NDArray[Any]) -> int:
         """Add a row for each of `placements`, and return the first's number.
@@ -163,12 +169,8 @@ class Stage:
         self._commands_at = self._draws_at + self._rows * DRAW.dtype.itemsize
         commands = np.concatenate([np.zeros((1, 5), np.int64), *self._commands])
         self._indices_before = (commands[:, 0] * commands[:, 1]).cumsum().tolist()
-        if self._tables is None or self._tables.size < len(data):
-            usage = wgpu.BufferUsage
-            usage = usage.UNIFORM | usage.VERTEX | usage.INDIRECT | usage.COPY_DST
-            self._tables = self.gpu.device.create_buffer(
-                label="tables", size=max(1 << 17, 2 * len(data)), usage=usage
-            )
+        if self._tables.size < len(data):
+            self._tables = self._make_tables(2 * len(data))
         self.gpu.queue.write_buffer(self._tables, 0, data)
         self._surface = camera.surface
         if camera.surface:
@@ -182,7 +184,8 @@ class Stage:
 
     def draw(self, scope: Scope, batches: Sequence[Batch]) -> None:
         encoder = scope.encoder
-        self._bind(scope)
+        if scope.bound is not self:
+            self._bind(scope)
         if surface := self._surface:
             way = surface.shader, surface.sides
             batches = [it._replace(spec=spec) for it in batches for spec in curved(it.spec, *way)]
@@ -191,9 +194,9 @@ class Stage:
             if hairlines and scope.layout.overdraw:
                 continue  # they only smooth an edge, and would count its pixels twice
             scope.use(spec)
-            bind_at(encoder, 1, self._paint, block)
+            bind(encoder, 1, self._paint, block)
             if textures:
-                encoder.set_bind_group(2, textures)
+                bind(encoder, 2, textures)
             multi_draw(encoder, self._tables, self._commands_at + first * _COMMAND_BYTES, count)
             indices = self._indices_before[first + count] - self._indices_before[first]
             self.primitives += indices // (2 if hairlines else 3)
@@ -202,46 +205,48 @@ class Stage:
 
     def cover(self, scope: Scope, spec: PipelineSpec, block: int, textures: wgpu.GPUBindGroup) -> None:
         """Draw one triangle over the whole target, for a shader that imports shared/screen."""
-        self._bind(scope)
+        if scope.bound is not self:
+            self._bind(scope)
         scope.use(spec)
-        bind_at(scope.encoder, 1, self._paint, block)
-        scope.encoder.set_bind_group(2, textures)
+        bind(scope.encoder, 1, self._paint, block)
+        bind(scope.encoder, 2, textures)
         scope.encoder.draw(3)
         self.draw_calls += 1
 
+    def _make_tables(self, size: int) -> wgpu.GPUBuffer:
+        usage = wgpu.BufferUsage
+        usage = usage.UNIFORM | usage.VERTEX | usage.INDIRECT | usage.COPY_DST
+        return self.gpu.device.create_buffer(label="tables", size=size, usage=usage)
+
     def _bind(self, scope: Scope) -> None:
-        if scope.bound is not self:
-            scope.bound, encoder = self, scope.encoder
-            encoder.set_bind_group(0, self._shared)
-            encoder.set_vertex_buffer(0, self.geometry.buffer, 0, self.geometry.reach)
-            encoder.set_vertex_buffer(1, self._tables, self._draws_at)
-            encoder.set_index_buffer(self.geometry.buffer, "uint32", 0, self.geometry.reach)
+        scope.bound, encoder = self, scope.encoder
+        bind(encoder, 0, self._shared)
+        set_vertices(encoder, 0, self.geometry.buffer, range(self.geometry.reach))
+        set_vertices(encoder, 1, self._tables, range(self._draws_at, self._tables.size))
+        set_indices(encoder, self.geometry.buffer, self.geometry.reach)
 
 
-def place(tiles: Sequence[TileID], camera: Camera, areas: Sequence[TileID] | None = None) -> Floats:
-    """(tiles, 8): the `place` and `bounds` of each tile's rows in the draw table.
+class Places:
+    """Where some tiles lie. One that stands in for a descendant is clipped to it: `areas` has those."""
 
-    A tile that stands in for a descendant is clipped to it. `areas` has those, one for each tile.
-    """
-    ids = np.array(tiles, np.float64).reshape(-1, 3)
-    bounds = tile_bounds(ids, camera)
-    scale = camera.world_size / EXTENT / 2 ** ids[:, :1]
-    clips = bounds if areas in (None, tiles) else tile_bounds(np.array(areas, np.float64), camera)
-    return np.concatenate(
-        [bounds[:, :2], scale, math.floor(camera.zoom) - ids[:, :1], clips], 1, dtype=np.float32
-    )
+    def __init__(self, tiles: Sequence[TileID], areas: Sequence[TileID]) -> None:
+        own, clips = (np.array(it, np.float64).reshape(-1, 3) for it in (tiles, areas))
+        side, clip_side = 0.5 ** own[:, :1], 0.5 ** clips[:, :1]
+        corners = clips[:, 1:] * clip_side, (clips[:, 1:] + 1) * clip_side
+        self._in_world = np.concatenate([own[:, 1:] * side, side / EXTENT, own[:, :1], *corners], 1)
 
-
-def tile_bounds(ids: Doubles, camera: Camera) -> Doubles:
-    """West, north, east and south in ground pixels. A shared border comes out the same to the last bit."""
-    corners = np.concatenate([ids[:, 1:], ids[:, 1:] + 1], 1) / 2 ** ids[:, :1]
-    return np.asarray((corners - camera.world_center * 2) * camera.world_size)
+    def seen_by(self, camera: Camera) -> Floats:
+        """(tiles, 8): `place` and `bounds` for their rows. A shared border is the same to the last bit."""
+        (x, y), size = camera.world_center, camera.world_size
+        origin, scale = (x, y, 0, math.floor(camera.zoom), x, y, x, y), (size, size, size, -1, *[size] * 4)
+        return np.asarray((self._in_world - origin) * scale, np.float32)
 
 
 def _frame_values(camera: Camera, atlas_size: tuple[int, int]) -> NDArray[Any]:
     magnification = 2 ** (camera.zoom % 1)
-    pixel_to_ground = np.zeros((3, 4))
-    pixel_to_ground[:, :3] = (camera.screen_to_ground * [*np.divide(camera.size, camera.pixels), 1]).T
+    steps = camera.size[0] / camera.pixels[0], camera.size[1] / camera.pixels[1], 1
+    columns = zip(*camera.screen_to_ground.tolist(), steps, strict=True)
+    pixel_to_ground = [(x * step, y * step, w * step, 0) for x, y, w, step in columns]
     centers = (center * camera.world_size / magnification for center in camera.world_center)
     digits = [
         (center // 256**3, center // 256**2 % 256, center // 256 % 256, center % 256) for center in centers
@@ -251,6 +256,6 @@ def _frame_values(camera: Camera, atlas_size: tuple[int, int]) -> NDArray[Any]:
     sizes = (camera.size, camera.pixels, right, atlas_size, camera.whole.pixels, origin)
     scales = (camera.pixel_ratio, camera.distance, magnification, camera.pixels_per_metre)
     # An edge that runs exactly through pixel centres should claim the row above it, as it does in WebGL.
-    to_clip = camera.ground_to_clip.copy()
-    to_clip[1] -= to_clip[3] * 2 * _NUDGE / camera.pixels[1]
-    return np.array((to_clip.T, pixel_to_ground, digits, *sizes, *scales), FRAME)
+    nudge = 2 * _NUDGE / camera.pixels[1]
+    to_clip = [(x, y - w * nudge, z, w) for x, y, z, w in zip(*camera.clip_rows, strict=True)]
+    return np.array((to_clip, pixel_to_ground, digits, *sizes, *scales), FRAME)

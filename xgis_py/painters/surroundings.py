@@ -94,7 +94,7 @@ def _sun(style: Style, camera: Camera) -> Doubles:
     _, azimuth, polar = np.radians(style.light["position"].at(camera.zoom))
     x, y, z = math.sin(azimuth) * math.sin(polar), -math.cos(azimuth) * math.sin(polar), -math.cos(polar)
     if style.light["anchor"].at(camera.zoom) == "viewport":
-        return np.asarray((x, -y, z) @ camera.axes[:, :3])
+        return np.asarray(np.dot((x, -y, z), camera.axes))
     # Here x points to 90 degrees east, y to the north pole and z to longitude 0.
     longitude, latitude = np.radians(camera.center)
     east, outward = (

@@ -15,7 +15,7 @@ from xgis_py.style.checks.sources import check_source
 from xgis_py.style.checks.values import check_value
 from xgis_py.style.compile import compile_filter, compile_property, defaults
 from xgis_py.style.expression.values import describe
-from xgis_py.style.layer import Layer
+from xgis_py.style.layer import Layer, ZoomRanges
 from xgis_py.style.property import Filter, Property
 from xgis_py.style.spec import SPEC
 from xgis_py.style.validation import PROPERTY_GROUPS, Reading
@@ -41,6 +41,7 @@ class Style:
         }
         self.sources: Mapping[str, dict[str, Any]] = reading.sources
         self.layers: tuple[Layer, ...] = tuple(layer for _, layer in reading.layers)
+        self._ranges = ZoomRanges(())
 
     @property
     def light(self) -> Mapping[str, Property]:
@@ -54,6 +55,12 @@ class Style:
     def projection(self) -> Property:
         """Gives a name, or (from, to, share) between two."""
         return self._groups["projection"]["type"]
+
+    def shown_at(self, zoom: float) -> tuple[Layer, ...]:
+        """The layers that a camera at `zoom` draws."""
+        if self._ranges.layers is not self.layers:
+            self._ranges = ZoomRanges(self.layers)
+        return self._ranges.shown_at(max(zoom, 0))
 
     def root(self, key: str, default: Any = None) -> Any:
         """A key of the document other than its sources and layers."""

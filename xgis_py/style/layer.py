@@ -1,6 +1,7 @@
 """A style layer, ready to draw."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,3 +33,17 @@ class Layer:
 
     def shown_at(self, zoom: float) -> bool:
         return self.visible and self.minzoom <= zoom < self.maxzoom
+
+
+class ZoomRanges:
+    """Which of some layers show at a zoom. That is found once for each range between two of their limits."""
+
+    def __init__(self, layers: tuple[Layer, ...]) -> None:
+        self.layers = layers
+        self._limits = sorted({limit for it in layers for limit in (it.minzoom, it.maxzoom)})
+        self._shown: dict[int, tuple[Layer, ...]] = {}
+
+    def shown_at(self, zoom: float) -> tuple[Layer, ...]:
+        if (at := bisect_right(self._limits, zoom)) not in self._shown:
+            self._shown[at] = tuple(it for it in self.layers if it.shown_at(zoom))
+        return self._shown[at]

@@ -1,7 +1,7 @@
 """Paint that changes gradually after an edit."""
 
 import dataclasses
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from types import MappingProxyType
 from typing import Any
 
@@ -49,16 +49,18 @@ class Transitions:
     """Notices edits by comparing each frame's layers with the last's."""
 
     def __init__(self) -> None:
-        self._edited: dict[str, Layer] = {}
+        self._layers: tuple[Layer, ...] = ()
         self._changing: dict[str, Layer] = {}
 
     @property
     def running(self) -> bool:
         return bool(self._changing)
 
-    def apply(self, style: Style, layers: Sequence[Layer], zoom: float, now: float) -> list[Layer]:
+    def apply(self, style: Style, layers: tuple[Layer, ...], zoom: float, now: float) -> tuple[Layer, ...]:
         """`layers` as they look at `now`. One that is changing stays the same object until it is done."""
-        edited, changing = self._edited, {}
+        if layers == self._layers and not self._changing:
+            return layers
+        edited, changing = {layer.id: layer for layer in self._layers}, {}
         for layer in layers:
             before, shown = edited.get(layer.id, layer), self._changing.get(layer.id)
             if before is not layer:
@@ -69,8 +71,8 @@ class Transitions:
                     change.advance(now)
                 if any(change.share < 1 for change in changes):
                     changing[layer.id] = shown
-        self._edited, self._changing = {layer.id: layer for layer in layers}, changing
-        return [changing.get(layer.id, layer) for layer in layers]
+        self._layers, self._changing = layers, changing
+        return tuple(changing.get(layer.id, layer) for layer in layers)
 
 
 def _begin(style: Style, shown: Layer, layer: Layer, zoom: float, now: float) -> Layer | None:

@@ -23,9 +23,9 @@ class Gaps:
         self._content = content
         self._checked: dict[str, tuple[Sequence[Layer], int, int]] = {}
 
-    def survey(self, layers: Sequence[Layer], camera: Camera) -> dict[str, tuple[TileID, ...]]:
-        """The view's absent tiles, by source. Call it when `layers` have loaded. It gives the warnings."""
-        opened = list(map(self._content.opened, {layer.source for layer in layers if layer.source}))
+    def survey(self, sources: Iterable[str], camera: Camera) -> dict[str, tuple[TileID, ...]]:
+        """The view's absent tiles, by source. Call it when `sources` have loaded. It gives the warnings."""
+        opened = list(map(self._content.opened, sources))
         absent = {}
         for source in opened:
             if isinstance(source, VectorSource):

@@ -8,11 +8,11 @@ import numpy as np
 import wgpu
 
 from xgis_py.errors import XgisError
+from xgis_py.frame.context import FrameContext
 from xgis_py.furniture.stamp import Stamp
 from xgis_py.gpu.pipeline import Binding, PipelineSpec, TargetLayout
 from xgis_py.gpu.shaders import module
 from xgis_py.gpu.structs import VertexLayout
-from xgis_py.gpu.target import RenderTarget
 from xgis_py.gpu.textures import upload_texture
 from xgis_py.renderer import Renderer
 from xgis_py.table.arrays import Bytes
@@ -31,21 +31,20 @@ def check_texture(texture: wgpu.GPUTexture) -> None:
 
 
 def present(
-    renderer: Renderer, frame: RenderTarget, stamps: Sequence[Stamp], texture: wgpu.GPUTexture, alpha: float
+    renderer: Renderer, frame: FrameContext, stamps: Sequence[Stamp], texture: wgpu.GPUTexture, alpha: float
 ) -> None:
-    """`alpha` is that of the black behind the map."""
-    gpu, (width, height) = renderer.gpu, frame.size
+    """Adds to the frame's own commands. `alpha` is that of the black behind the map."""
+    gpu, (width, height) = renderer.gpu, frame.targets.output.size
     boxes = ((0, 0, width, height), *((it.left, it.top, it.right, it.bottom) for it in stamps))
     buffer = renderer.keep((present, boxes), functools.partial(_quads, renderer, boxes))
     views = [
-        frame.views[0],
+        frame.targets.output.views[0],
         *(renderer.keep((present, id(it)), functools.partial(_upload, renderer, it))[0] for it, *_ in stamps),
     ]
 
     view = texture.create_view(mip_level_count=1)
     clearing = {"view": view, "load_op": "clear", "clear_value": (0, 0, 0, alpha), "store_op": "store"}
-    commands = gpu.device.create_command_encoder()
-    encoder = commands.begin_render_pass(label="present", color_attachments=[clearing])
+    encoder = frame.encoder.begin_render_pass(label="present", color_attachments=[clearing])
     spec = _SRGB_COPY if texture.format.endswith("srgb") else _COPY
     encoder.set_pipeline(gpu.pipeline(spec, TargetLayout((texture.format,))))
     encoder.set_vertex_buffer(0, buffer)
@@ -56,7 +55,6 @@ def present(
         encoder.draw(4, count, 0, first)
         first += count
     encoder.end()
-    gpu.queue.submit([commands.finish()])
 
 
 def _quads(renderer: Renderer, boxes: Sequence[tuple[int, int, int, int]]) -> wgpu.GPUBuffer:

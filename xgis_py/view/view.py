@@ -1,6 +1,7 @@
 """A live map, for any toolkit: it takes input, says when it needs a frame, and draws one into a texture."""
 
 import dataclasses
+import functools
 import operator
 import time
 from collections.abc import Callable, Mapping
@@ -10,6 +11,7 @@ import wgpu
 
 from xgis_py.api.events import Event
 from xgis_py.errors import XgisError
+from xgis_py.frame.context import FrameContext
 from xgis_py.gpu.device import GPU_ERRORS, Gpu, gpu_failure
 from xgis_py.live import foreground
 from xgis_py.map import Map
@@ -96,9 +98,7 @@ class View:
             self.map.advance()
             self.needs_frame, self._revision, camera = False, self.map._revision(), self.map.camera
             try:
-                frame, stamps = self.map._draw_now(), self.map._stamps(camera)
-                stamps += [self.map._plates.notice(self._notice, camera)] if self._notice else []
-                present(self._renderer, frame, stamps, texture, self._alpha)
+                self.map._draw_now(functools.partial(self._present, texture))
             except XgisError as error:
                 errors.append(error)
             except GPU_ERRORS as error:
@@ -145,6 +145,11 @@ class View:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _present(self, texture: wgpu.GPUTexture, frame: FrameContext) -> None:
+        stamps = self.map._stamps(camera := self.map.camera)
+        stamps += [self.map._plates.notice(self._notice, camera)] if self._notice else []
+        present(self._renderer, frame, stamps, texture, self._alpha)
 
     def _report(self, error: Exception) -> None:
         """Send the error event, or give a warning if nobody listens for that."""

@@ -19,7 +19,7 @@ from xgis_py.table.arrays import Floats
 from xgis_py.tiles.layout import Recipe
 
 _SLOTS = (
-    Slot("COMPOSITE_OPACITY"),  # for wgsl/layer_over
+    Slot("LAYER_OPACITY"),  # first, for wgsl/layer_over
     Slot("LIGHT"),  # the way to it, and 1 if that turns with the viewport
     Slot("LIGHT_COLOR"),  # with its intensity
     Slot("WALL_SCALE"),  # pixels of a pattern to a metre of height, as MapLibre has it
@@ -52,6 +52,7 @@ _RING_BUFFER = 256
 
 class Extrusion(MeshLayer):
     slots = _SLOTS
+    manners = ("fill-extrusion-opacity",)
     rises: ClassVar[bool] = True
 
     @classmethod

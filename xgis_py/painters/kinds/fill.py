@@ -21,6 +21,7 @@ def _outline_color(layer: Layer) -> Property:
 
 
 SLOTS = (
+    Slot("LAYER_OPACITY", "fill-layer-opacity", hides=True),  # first, for wgsl/layer_over
     Slot("COLOR", "fill-color", Form.COLOR),
     Slot("OPACITY", "fill-opacity", hides=True),
     *pattern_slots("fill"),
@@ -34,6 +35,7 @@ _HAIRLINE = dataclasses.replace(FILL, label="hairline", topology="line-list").va
 
 class Fill(MeshLayer):
     slots = SLOTS
+    manners = ("fill-antialias",)
 
     def bends_by(self) -> Bender:
         return bend_fill

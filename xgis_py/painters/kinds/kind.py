@@ -13,7 +13,7 @@ from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.painters.paint import LayerPaint, Slot
 from xgis_py.painters.pictures import Pictures
 from xgis_py.painters.stage import Batch, Drawable, Stage
-from xgis_py.painters.techniques.layer_opacity import faded
+from xgis_py.painters.techniques.layer_opacity import draw_faded
 from xgis_py.style.layer import Layer
 from xgis_py.style.property import Property
 from xgis_py.table.arrays import Floats
@@ -31,6 +31,8 @@ class MeshLayer(ABC):
     """Whether features spill over from the tile that holds them, rather than being clipped to each tile."""
     rises: ClassVar[bool] = False
     """Whether features can lean into the view from tiles outside it."""
+    manners: ClassVar[tuple[str, ...]] = ()
+    """The paint properties that `pipelines` and `drawable` read at a zoom, besides the layer's opacity."""
     fills_view = False
     """Whether it paints where it has no features too."""
 
@@ -43,6 +45,9 @@ class MeshLayer(ABC):
             layer.source_layer, layer.filter, sort_key if sort_key and sort_key.per_feature else None
         )
         self._layer_opacity = layer.paint.get(f"{layer.type}-layer-opacity")
+        manners = filter(None, (self._layer_opacity, *map(layer.paint.get, self.manners)))
+        self.fickle_manners = [it for it in manners if it.uses_zoom or it.changes_with_time]
+        """While these keep their values, the layer is drawn in the same way."""
         self._bend = Bend(bender, fineness) if fineness and (bender := self.bends_by()) else None
         self._recipes: dict[int, Recipe] = {}
         self._margins: dict[int, int] = {}
@@ -72,7 +77,7 @@ class MeshLayer(ABC):
         """One for each of its mesh's index lists. None leaves that list out."""
 
     def hidden(self, zoom: float) -> bool:
-        return self.paint.hidden(zoom) or self._opacity(zoom) <= 0
+        return self.paint.hidden(zoom)
 
     def may_hide(self, zoom: int) -> bool:
         """Whether it is `hidden` anywhere from this zoom to the next. No curve dips to 0 between stops."""
@@ -85,8 +90,8 @@ class MeshLayer(ABC):
         return self.paint.block(zoom)
 
     def drawable(self, stage: Stage, batches: Sequence[Batch], zoom: float) -> Drawable:
-        if (opacity := self._opacity(zoom)) < 1:
-            return faded(self.layer.id, stage, batches, opacity)
+        if batches and self._layer_opacity and self._layer_opacity.at(zoom) < 1:
+            return Drawable(self.layer.id, stage, batches, "translucent", technique=draw_faded)
         return Drawable(self.layer.id, stage, batches)
 
     def recipe(self, zoom: int) -> Recipe:
@@ -118,9 +123,6 @@ class MeshLayer(ABC):
             return PER_FEATURE_REACH
         value = paint.at(zoom)
         return math.hypot(*value) if isinstance(value, tuple) else abs(value)
-
-    def _opacity(self, zoom: float) -> float:
-        return self._layer_opacity.at(zoom) if self._layer_opacity else 1
 
 
 @functools.cache

@@ -15,6 +15,7 @@ from xgis_py.table.arrays import Floats
 from xgis_py.tiles.layout import Recipe
 
 _SLOTS = (
+    Slot("LAYER_OPACITY", "line-layer-opacity", hides=True),  # first, for wgsl/layer_over
     Slot("GRADIENT"),
     Slot("COLOR", "line-color", Form.COLOR),
     Slot("OPACITY", "line-opacity", hides=True),
@@ -60,9 +61,13 @@ class Line(MeshLayer):
 
     def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
         block = self.paint.block(zoom)
-        if (gradient := self.layer.paint["line-gradient"]).is_set:
-            block[0] = self.pictures.gradient(gradient)
+        if self._gradient:
+            block[1] = self.pictures.gradient(self._gradient)
         return block
+
+    @functools.cached_property
+    def _gradient(self) -> Property | None:
+        return gradient if (gradient := self.layer.paint["line-gradient"]).is_set else None
 
     @functools.cached_property
     def _pipelines(self) -> tuple[PipelineSpec]:

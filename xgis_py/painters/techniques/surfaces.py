@@ -39,8 +39,10 @@ class Surfaces(Drawable):
 
 def in_style_order(layers: Sequence[Layer], drawn: Mapping[str, Drawable], zoom: float) -> list[Drawable]:
     """The `drawn` ones of `layers`. Only neighbours in the style blend together, whatever this view lacks."""
-    ordered: list[Drawable] = []
-    between = None
+    ordered = [drawn[layer.id] for layer in layers if layer.id in drawn]
+    if [it.home for it in ordered].count("oit") < 2:
+        return ordered
+    ordered, between = [], None
     for layer in layers:
         if it := drawn.get(layer.id):
             if between and ordered and it.home == ordered[-1].home == "oit":
