@@ -12,5 +12,5 @@ fn fragment(@builtin(position) position: vec4f) -> Fragment {
         let size = max(slots[PATTERN].zw, vec2f(1.0)) / slots[PATTERN_RATIO].x;
         color = sample_pattern(slots[PATTERN], repeats(ground_under(position.xy).xy, size));
     }
-    return clipped(color * slots[OPACITY].x, position.xy, EVERYWHERE);
+    return clipped(color * slots[OPACITY].x, position.xy, fence_round(EVERYWHERE));
 }

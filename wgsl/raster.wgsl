@@ -14,5 +14,5 @@ fn fragment(in: PictureVaryings) -> Fragment {
     rgb = grey + (rgb - grey) * slots[SATURATION].x;
     rgb = 0.5 + (rgb - 0.5) * slots[CONTRAST].x;
     rgb = mix(vec3f(slots[DARKEST].x), vec3f(slots[BRIGHTEST].x), rgb);
-    return clipped(vec4f(saturate(rgb), 1.0) * texel.a * slots[OPACITY].x, in.position.xy, in.bounds);
+    return clipped(vec4f(saturate(rgb), 1.0) * texel.a * slots[OPACITY].x, in.position.xy, fence_round(in.bounds));
 }

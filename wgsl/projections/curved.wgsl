@@ -53,6 +53,15 @@ fn bounds_near(bounds: vec4f, ground: vec2f) -> vec4f {
     return vec4f(max(bounds.x, ground.x - curve.half_world), bounds.y, min(bounds.z, ground.x + curve.half_world), bounds.w);
 }
 
+fn fence_round(bounds: vec4f) -> Fence {
+    return Fence(bounds, vec4f(0.0), vec4f(0.0));
+}
+
+fn is_within(fence: Fence, pixel: vec2f) -> bool {
+    let ground = unproject(pixel);
+    return all(ground >= fence[0].xy) & all(ground < fence[0].zw);
+}
+
 // Homogeneous, at height 0 in space. It undoes the stage's nudge, so that a pixel right on a pole is given
 // to the tile whose triangle covers it.
 fn level_under(pixel: vec2f) -> vec3f {

@@ -54,6 +54,18 @@ fn bounds_near(bounds: vec4f, ground: vec2f) -> vec4f {
     return bounds;
 }
 
+// `bounds` is west, north, east and south in ground pixels. Each becomes a line in device pixels, so that a
+// fragment reads no uniform: on a software adapter, that would be a third of its cost.
+fn fence_round(bounds: vec4f) -> Fence {
+    let rows = frame.pixel_to_ground;
+    return Fence(rows[0].xyxy - bounds * rows[0].z, rows[1].xyxy - bounds * rows[1].z, rows[2].xyxy - bounds * rows[2].z);
+}
+
+fn is_within(fence: Fence, pixel: vec2f) -> bool {
+    let past = fence[0] * pixel.x + fence[1] * pixel.y + fence[2];
+    return all(past.xy >= vec2f(0.0)) & all(past.zw < vec2f(0.0));
+}
+
 // The ground under a device pixel.
 fn unproject(pixel: vec2f) -> vec2f {
     let ground = (frame.pixel_to_ground * vec3f(pixel, 1.0)).xyz;

@@ -1,8 +1,8 @@
 // Keeps each tile's fragments inside that tile, with no stencil.
 //
 // The test starts from the pixel's position, not from an interpolated coordinate. Neighbouring tiles then
-// compute the very same ground point and compare it with the very same border, so every sample belongs to
-// exactly one of them, and translucent fills show no seam.
+// put the very same numbers through the very same sums, so every sample belongs to exactly one of them, and
+// translucent fills show no seam.
 
 // import shared/projection
 
@@ -11,22 +11,16 @@ struct Fragment {
     @builtin(sample_mask) samples: u32,
 }
 
-// `bounds` is the tile's west, north, east and south, in ground pixels.
-fn clipped(color: vec4f, pixel: vec2f, bounds: vec4f) -> Fragment {
-    var samples = inside(pixel, bounds);
+fn clipped(color: vec4f, pixel: vec2f, fence: Fence) -> Fragment {
+    var samples = u32(is_within(fence, pixel));
     if SAMPLES == 4u {
-        samples = inside(pixel + vec2f(-0.125, -0.375), bounds)
-            | (inside(pixel + vec2f(0.375, -0.125), bounds) << 1u)
-            | (inside(pixel + vec2f(-0.375, 0.125), bounds) << 2u)
-            | (inside(pixel + vec2f(0.125, 0.375), bounds) << 3u);
+        samples = u32(is_within(fence, pixel + vec2f(-0.125, -0.375)))
+            | (u32(is_within(fence, pixel + vec2f(0.375, -0.125))) << 1u)
+            | (u32(is_within(fence, pixel + vec2f(-0.375, 0.125))) << 2u)
+            | (u32(is_within(fence, pixel + vec2f(0.125, 0.375))) << 3u);
     }
     if samples == 0u {
         discard;
     }
     return Fragment(select(color, vec4f(1.0), OVERDRAW), samples);
-}
-
-fn inside(pixel: vec2f, bounds: vec4f) -> u32 {
-    let ground = unproject(pixel);
-    return u32(all(ground >= bounds.xy) & all(ground < bounds.zw));
 }

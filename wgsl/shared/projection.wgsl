@@ -8,6 +8,9 @@
 // import projections/mercator
 // import shared/frame
 
+// A tile's four borders, in whatever form the projection's `is_within` tests soonest.
+alias Fence = mat3x4f;
+
 fn to_ground(draw: Draw, position: vec2f) -> vec2f {
     return draw.place.xy + position * draw.place.z;
 }

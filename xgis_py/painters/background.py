@@ -6,7 +6,7 @@ from xgis_py.frame.scene import Color
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.cover import cover, world_fills_view
 from xgis_py.geo.projections.surface import Plane
-from xgis_py.painters.kinds.fill import FILL, FILL_LAYOUT
+from xgis_py.painters.kinds.fill import FILL_LAYOUT, fill_pipeline
 from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.paint import Form, LayerPaint, Slot, layer_pipeline, pattern_slots
 from xgis_py.painters.pictures import Pictures
@@ -50,13 +50,13 @@ class BackgroundPainter:
             paint = LayerPaint(_SLOTS, layer, self._pictures)
             if paint.hidden(camera.zoom):
                 continue
+            patterned = layer.paint["background-pattern"].is_set
             if isinstance(camera.surface, Plane):
-                spec, first, count = _EARTH, self._squares.unclipped(), 1
+                spec, first, count = variant(_EARTH, PATTERNED=patterned), self._squares.unclipped(), 1
             else:
-                tiles = cover(camera)
-                spec, first, count = FILL, self._squares.over_tiles(tiles, camera), len(tiles)
+                tiles, spec = cover(camera), fill_pipeline(patterned, 0)
+                first, count = self._squares.over_tiles(tiles, camera), len(tiles)
             if count:
-                spec = variant(spec, PATTERNED=layer.paint["background-pattern"].is_set, VARYING=0)
                 block = self._stage.add_block(paint.block(camera.zoom).tobytes())
                 yield Drawable(layer.id, self._stage, [Batch(spec, block, first, count)])
 

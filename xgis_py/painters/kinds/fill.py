@@ -8,7 +8,7 @@ from xgis_py.geometry.bend import Bender, bend_fill
 from xgis_py.geometry.fill import FILL_VERTEX, fill_mesh
 from xgis_py.gpu.pipeline import PipelineSpec
 from xgis_py.gpu.structs import VertexLayout
-from xgis_py.painters.kinds.kind import MeshLayer, variant
+from xgis_py.painters.kinds.kind import MeshLayer
 from xgis_py.painters.paint import Form, Slot, layer_pipeline, pattern_slots, translate_slots
 from xgis_py.style.layer import Layer
 from xgis_py.style.property import Property
@@ -29,8 +29,13 @@ SLOTS = (
     *translate_slots("fill"),
 )
 FILL_LAYOUT = VertexLayout("FillVertex", FILL_VERTEX)
-FILL = layer_pipeline("fill", FILL_LAYOUT, SLOTS, banded=True)
-_HAIRLINE = dataclasses.replace(FILL, label="hairline", topology="line-list").variant(HAIRLINE=True)
+_PLAIN, _PATTERNED = (layer_pipeline(it, FILL_LAYOUT, SLOTS, banded=True) for it in ("fill", "fill_pattern"))
+
+
+@functools.cache
+def fill_pipeline(patterned: bool, varying: int, hairline: bool = False) -> PipelineSpec:
+    spec = (_PATTERNED if patterned else _PLAIN).variant(VARYING=varying, HAIRLINE=hairline)
+    return dataclasses.replace(spec, label="hairline", topology="line-list") if hairline else spec
 
 
 class Fill(MeshLayer):
@@ -55,5 +60,4 @@ class Fill(MeshLayer):
     def _pipelines(self) -> tuple[PipelineSpec, PipelineSpec]:
         paint, varying = self.layer.paint, self.paint.mask
         patterned, outlined = paint["fill-pattern"].is_set, paint["fill-outline-color"].is_set
-        hairline = variant(_HAIRLINE, PATTERNED=patterned and not outlined, VARYING=varying)
-        return variant(FILL, PATTERNED=patterned, VARYING=varying), hairline
+        return fill_pipeline(patterned, varying), fill_pipeline(patterned and not outlined, varying, True)

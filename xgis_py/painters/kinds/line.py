@@ -31,7 +31,10 @@ _SLOTS = (
 )
 _FLAGS = ("LEFT_SIDE", "FAR_END", "ROUND_START", "ROUND_END", "ROUND_CAPS", "FLAG_BITS")
 _CONSTANTS = {name: getattr(line, name) for name in _FLAGS} | {"UNIT": float(line.UNIT)}
-_LINE = layer_pipeline("line", VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS, banded=True)
+_PLAIN, _TEXTURED = (
+    layer_pipeline(shader, VertexLayout("LineVertex", line.LINE_VERTEX), _SLOTS, _CONSTANTS, banded=True)
+    for shader in ("line", "line_textured")
+)
 
 
 class Line(MeshLayer):
@@ -72,6 +75,8 @@ class Line(MeshLayer):
     @functools.cached_property
     def _pipelines(self) -> tuple[PipelineSpec]:
         patterned, dashed, graded = self._textures()
+        if not (patterned or dashed or graded):
+            return (variant(_PLAIN, VARYING=self.paint.mask),)
         # In MapLibre, caps that vary by feature round the dashes only if those vary too.
         square = (
             self.layer.layout["line-cap"].per_feature and not self.layer.paint["line-dasharray"].per_feature
@@ -82,7 +87,7 @@ class Line(MeshLayer):
             "GRADED": graded,
             "SQUARE_DASHES": dashed and square,
         }
-        return (variant(_LINE, **looks, VARYING=self.paint.mask),)
+        return (variant(_TEXTURED, **looks, VARYING=self.paint.mask),)
 
     def _textures(self) -> tuple[bool, bool, bool]:
         """Whether it has a pattern, dashes and a gradient. A pattern overrules the other two."""
