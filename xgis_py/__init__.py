@@ -14,6 +14,7 @@ from xgis_py.errors import (
     XgisError,
     XgisWarning,
 )
+from xgis_py.memory import no_collections
 
 if TYPE_CHECKING:
     from xgis_py.map import Map
@@ -39,7 +40,8 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     # Map brings numba and wgpu, half a second that `xgis --help` should not pay.
     if name == "Map":
-        from xgis_py.map import Map
+        with no_collections():
+            from xgis_py.map import Map
 
         return Map
     if name == "add_basemap":

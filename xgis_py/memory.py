@@ -16,11 +16,20 @@ def keep_freed_memory() -> None:
 
 
 @contextlib.contextmanager
-def lasting_imports() -> Iterator[None]:
-    """What exists by the end is never searched for garbage. Only for a process that is wholly ours."""
+def no_collections() -> Iterator[None]:
+    """For imports, which make many objects and no garbage."""
+    was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
     finally:
+        if was_enabled:
+            gc.enable()
+
+
+@contextlib.contextmanager
+def lasting_imports() -> Iterator[None]:
+    """What exists by the end is never searched for garbage. Only for a process that is wholly ours."""
+    with no_collections():
+        yield
         gc.freeze()
-        gc.enable()

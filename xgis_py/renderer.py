@@ -125,6 +125,7 @@ class Renderer:
     ) -> FrameTargets:
         started, studio, stage = time.perf_counter(), self._studio, self._studio.stage
         overdraw, self.labels.debug = debug == "overdraw", debug
+        studio.meshes.may_crop = not overdraw
         targets = self._targets(camera.pixels, samples, overdraw)
         layers = self.content.style.shown_at(camera.zoom)
         if now is not None:

@@ -8,11 +8,10 @@ import threading
 from typing import Any
 
 import wgpu
-from wgpu.backends.wgpu_native import extras
 
 from xgis_py.errors import AdapterError
+from xgis_py.gpu.bindings import extras
 from xgis_py.gpu.pipeline import Binding, PipelineSpec, TargetLayout, build_bind_group_layout, build_pipeline
-from xgis_py.gpu.quick_types import parse_types_quickly
 
 REQUIRED_FEATURES = ("indirect-first-instance",)
 
@@ -122,7 +121,6 @@ def shared_gpu() -> Gpu:
 
 @functools.cache
 def _open_default() -> Gpu:
-    parse_types_quickly()
     if sys.platform == "linux" and "XDG_RUNTIME_DIR" not in os.environ:
         # Mesa would look for a Wayland display, to choose among GPUs, and print an error.
         os.environ.setdefault("NODEVICE_SELECT", "1")

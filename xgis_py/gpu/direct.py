@@ -5,7 +5,8 @@ A render pass reports its errors when its encoder is finished anyway, and that c
 """
 
 import wgpu
-from wgpu.backends.wgpu_native._ffi import lib
+
+from xgis_py.gpu.bindings import lib
 
 _set_pipeline = lib.wgpuRenderPassEncoderSetPipeline
 _set_bind_group = lib.wgpuRenderPassEncoderSetBindGroup

@@ -11,6 +11,7 @@ from xgis_py.gpu.arena import Span
 from xgis_py.painters.kinds.kind import MeshLayer
 from xgis_py.painters.stage import Stage
 from xgis_py.table.arrays import Doubles
+from xgis_py.table.grid import Box
 from xgis_py.tiles.layout import Delivery, Order
 from xgis_py.tiles.states import States
 
@@ -60,8 +61,10 @@ class _Cells(NamedTuple):
 class LaidTile:
     """Layers are laid out when a view first shows them, so a style edit redoes only what it changed."""
 
-    def __init__(self, stage: Stage, zoom: int) -> None:
+    def __init__(self, stage: Stage, zoom: int, crop: Box | None) -> None:
         self._stage, self._zoom = stage, zoom
+        self.crop = crop
+        """The only part of it that is sure to be there, if not all is."""
         self._pieces: dict[Hashable, list[_Piece]] = {}  # by recipe key
         self._uploads: dict[Span, list[Hashable]] = {}
         self._cells: dict[Hashable, _Cells] = {}
@@ -94,6 +97,10 @@ class LaidTile:
                 self._cells[key] = _Cells(layer.paint.cells_key(), plan.states, span)
         if meshes:
             self._upload(meshes)
+
+    def uncrop(self) -> None:
+        self.keep_only(())
+        self.crop = None
 
     def keep_only(self, layers: Sequence[MeshLayer]) -> None:
         """Free what was made for other layers than these."""

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
 from xgis_py.live import is_live
+from xgis_py.painters.crops import crop_of, holds
 from xgis_py.painters.kinds import KINDS
 from xgis_py.painters.kinds.kind import MeshLayer
 from xgis_py.painters.laid_tile import LaidTile, Plan
@@ -19,7 +20,7 @@ from xgis_py.style.layer import Layer
 from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Job, Jobs
-from xgis_py.tiles.layout import Delivery, Order, lay_out
+from xgis_py.tiles.layout import Delivery, Order, Plot, lay_out
 
 _GPU_BYTES = 96 << 20
 
@@ -28,11 +29,13 @@ class MeshPainter:
     types = KINDS.keys()
 
     def __init__(self, stage: Stage, content: Content, pictures: Pictures) -> None:
+        self.may_crop = True
+        """False for a frame whose triangles are counted, which must not depend on earlier frames."""
         self._stage, self._content = stage, content
         self._tiles: Cache[tuple[FeatureSource, TileID], LaidTile] = Cache(
             _GPU_BYTES, lambda it: it.keep_only(())
         )
-        self._planner, self._sheets = Planner(content, pictures), Sheets(self._tiles.get)
+        self._planner, self._sheets = Planner(content, pictures), Sheets(self._find)
         self._plans: dict[Reach, Plan] = {}
         self._sources: set[FeatureSource] = set()
         self._draws: list[SheetDraws] | None = None
@@ -46,18 +49,19 @@ class MeshPainter:
         jobs: dict[Hashable, Job] = {}
         if view == self._whole:
             return jobs
-        for reach, plan in self._plans.items():
-            source, remote = reach.source, self._content.is_remote(reach.source)
-            self._sources.add(source)
-            for tile in reach.tiles(camera):
-                tile = tile.wrapped()
-                laid = self._tiles.obtain((source, tile), functools.partial(LaidTile, self._stage, tile.z))
-                if orders := laid.survey(plan).missing:
-                    work = functools.partial(self._lay_out, source, tile, list(orders.values()), plan)
-                    jobs[reach, tile] = Job(
-                        work, functools.partial(self._receive, laid, plan, orders), remote
-                    )
-        self._draws, self._whole = None, None if jobs else view
+        shown = [(reach, tile) for reach in self._plans for tile in reach.tiles(camera)]
+        has_crops = False
+        for (reach, tile), laid in zip(shown, self._laid(shown, camera), strict=True):
+            source, plan, has_crops = reach.source, self._plans[reach], has_crops or bool(laid.crop)
+            if orders := laid.survey(plan).missing:
+                plot, receive = (
+                    Plot(tile.wrapped(), laid.crop),
+                    functools.partial(self._receive, laid, plan, orders),
+                )
+                work = functools.partial(self._lay_out, source, plot, list(orders.values()), plan)
+                jobs[reach, plot.tile] = Job(work, receive, self._content.is_remote(source))
+        self._sources.update(reach.source for reach in self._plans)
+        self._draws, self._whole = None, None if jobs or has_crops else view
         # A view comes back to its tiles. Pictures seldom do, and memory that is reused at once is faster.
         self._share = 1 if is_live() else 1 / 16 if camera.seamless else 1 / 4
         if jobs and not is_live():
@@ -80,6 +84,25 @@ class MeshPainter:
         if self._tiles.was_used:
             self._tiles.trim(self._share)
 
+    def _laid(self, shown: Sequence[tuple[Reach, TileID]], camera: Camera) -> list[LaidTile]:
+        """Only a still picture of a new place is cropped. A camera that lingers soon wants the rest."""
+        keys = [(reach.source, tile.wrapped()) for reach, tile in shown]
+        is_still = self.may_crop and self._stage.now is None and not is_live()
+        is_new = is_still and not any(map(self._tiles.get, keys))
+        found = []
+        for key, (_, tile) in zip(keys, shown, strict=True):
+            if not (laid := self._tiles.get(key)):
+                crop = crop_of(tile, camera) if is_new else None
+                laid = self._tiles.obtain(key, functools.partial(LaidTile, self._stage, tile.z, crop))
+            elif laid.crop and not (is_still and holds(laid.crop, crop_of(tile, camera))):
+                laid.uncrop()
+            found.append(laid)
+        return found
+
+    def _find(self, key: tuple[FeatureSource, TileID]) -> LaidTile | None:
+        """A cropped tile cannot stand in for another in a view."""
+        return None if (laid := self._tiles.get(key)) and laid.crop and is_live() else laid
+
     def _receive(
         self, laid: LaidTile, plan: Plan, orders: dict[MeshLayer, Order], deliveries: Sequence[Delivery]
     ) -> None:
@@ -97,8 +120,8 @@ class MeshPainter:
                 tile.keep_only(layers)
 
     def _lay_out(
-        self, source: FeatureSource, tile: TileID, orders: Sequence[Order], plan: Plan
+        self, source: FeatureSource, plot: Plot, orders: Sequence[Order], plan: Plan
     ) -> list[Delivery]:
         return lay_out(
-            self._content.tile(source, tile), tile, orders, plan.states or {}, self._content.images
+            self._content.tile(source, plot.tile), plot, orders, plan.states or {}, self._content.images
         )

@@ -11,6 +11,7 @@ from xgis_py.table.arrays import Bytes, Doubles, Floats, Ints
 from xgis_py.table.cut import Pieces, cut_line, cut_ring
 from xgis_py.table.features import FeatureTable
 from xgis_py.table.geometry import EXTENT, LINE, POINT, Geometry, shrink
+from xgis_py.table.grid import Box
 from xgis_py.table.survey import Survey, reverse, ring_area
 
 
@@ -26,15 +27,22 @@ class Window(NamedTuple):
     measures: bool = False  # take each line as uncut, and find its whole length
 
 
-def zoom_in(table: FeatureTable, tile: TileID, buffer: float) -> Geometry:
-    """The table's features, at the same indices, in the units of its descendant `tile`.
+def zoom_in(table: FeatureTable, tile: TileID, buffer: float, needed: Box | None = None) -> Geometry:
+    """The table's features, at the same indices, in the units of `tile`, which is its own or a descendant.
 
-    Whatever lies more than `buffer` tile units outside is cut off, which may leave a feature no parts.
+    Whatever lies more than `buffer` tile units outside is cut off, which may leave a feature no parts. Lines
+    and polygons that do not meet the box `needed` are left out, and the others are as they would have been.
     """
     depth = tile.z - table.tile.z
     left, top = tile.x - (table.tile.x << depth), tile.y - (table.tile.y << depth)
     window = Window(2.0**depth, float(left * EXTENT), float(top * EXTENT), float(buffer))
-    pieces = clip(table.geometry, table.survey, touching(table.survey, window), window)
+    chosen = touching(table.survey, window)
+    if needed:
+        west, north, east, south = (
+            (it + at) / window.scale for it, at in zip(needed, window[1:3] * 2, strict=True)
+        )
+        chosen = chosen[: _keep_meeting(table.survey, (west, north, east, south), chosen)]
+    pieces = clip(table.geometry, table.survey, chosen, window)
     parts = np.empty(len(table) + 1, np.int32)
     _group(pieces.owners, parts)
     return Geometry(table.geometry.kinds, parts, pieces.points, pieces.xy, pieces.along)
@@ -78,6 +86,17 @@ def _touching(boxes: Doubles, among: Ints, every: bool, window: Window, found: I
         found[count] = part
         across = (boxes[part, 0] <= east) & (boxes[part, 2] >= west)
         count += across & (boxes[part, 1] <= south) & (boxes[part, 3] >= north)
+    return count
+
+
+@kernel
+def _keep_meeting(survey: Survey, box: Box, parts: Ints) -> int:
+    """Move to the front of `parts` those that meet `box`, or are holes in one that does. Returns how many."""
+    boxes, count = survey.boxes, 0
+    for part in parts:
+        shell, parts[count] = survey.shells[part], part
+        across = (boxes[shell, 0] <= box[2]) & (boxes[shell, 2] >= box[0])
+        count += across & (boxes[shell, 1] <= box[3]) & (boxes[shell, 3] >= box[1])
     return count
 
 

@@ -5,6 +5,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, Protocol, TypeVar
 
+from xgis_py.turns import aside
+
 
 class Sized(Protocol):
     @property
@@ -48,7 +50,8 @@ class Cache(Generic[Key, Value]):
         """The value for `key`, made once however many threads ask. A failure is not remembered."""
         if (value := self.get(key)) is not None:
             return value
-        with self._making.setdefault(key, threading.Lock()):
+        making = self._making.setdefault(key, threading.Lock())
+        with aside(making.locked()), making:
             try:
                 if (value := self.get(key)) is None:
                     value = make()

@@ -28,6 +28,7 @@ from xgis_py.tiles.images import Images
 from xgis_py.tiles.jobs import Job, Jobs
 from xgis_py.tiles.layout import SourceTile
 from xgis_py.tiles.states import FeatureStates
+from xgis_py.turns import aside
 
 StyleLike = str | Path | Mapping[str, Any] | None
 
@@ -141,7 +142,7 @@ class Content:
         sent = opened.loaded if (opened := self._opened.get(source.name)) else Recent[TileID]()
         if is_foreground() and own not in sent and self.is_remote(source):
             return SourceTile(None)  # it is not on screen yet, so the pointer cannot be over anything in it
-        loaded = self._tiles.obtain((source, own), lambda: SourceTile(source.load(own)))
+        loaded = self._tiles.obtain((source, own), functools.partial(_load, source, own))
         if self.is_remote(source):
             sent.add(own)
         return loaded
@@ -198,6 +199,11 @@ class Content:
         return open_source(
             name, spec, self.fetcher, self.base, self.reporter, pixel_ratio=self.pixel_ratio, **options
         )
+
+
+def _load(source: FeatureSource, tile: TileID) -> SourceTile:
+    with aside():
+        return SourceTile(source.load(tile))
 
 
 @functools.lru_cache(256)

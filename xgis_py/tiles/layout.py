@@ -1,5 +1,6 @@
 """Laying out a tile: a pure function from its tables and some layers to flat arrays."""
 
+import math
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xgis_py.geo.tile import TILE_SIZE, TileID
-from xgis_py.geometry.mesh import Mesh
+from xgis_py.geometry.mesh import Mesh, count_points
 from xgis_py.live import make_way
 from xgis_py.style.context import Context
 from xgis_py.style.property import Filter, Property
@@ -17,7 +18,11 @@ from xgis_py.table.clip import zoom_in
 from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
 from xgis_py.table.geometry import EXTENT, LINE, POLYGON, Geometry
+from xgis_py.table.grid import Box
 from xgis_py.tiles.states import States
+from xgis_py.turns import aside, in_turn
+
+_MANY_POINTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,8 @@ class Recipe:
     """Whether overzoom cuts rings as lines, which keeps the distance along them from tile to tile."""
     takes_tile: bool = False
     """Whether `tessellate` is given the tile, and the source's own that it lies in, before `flags`."""
+    reach: float | None = None
+    """Pixels from its geometry that it can paint. With None, no part of a tile is ever left out."""
     bend: Callable[[Mesh, TileID, float], Mesh] | None = None
     """Called with the mesh, its tile and `buffer`, to make it fit for a curved projection."""
 
@@ -64,8 +71,18 @@ class Recipe:
             *(it.key for it in self.layout),
             self.buffer,
             self.opens_rings,
+            self.reach,
             self.bend,
         )
+
+
+class Plot(NamedTuple):
+    """What to lay out."""
+
+    tile: TileID
+    """The source's own, or one of its descendants when the map is zoomed past the data."""
+    crop: Box | None = None
+    """In tile units, the only part of it that need look right."""
 
 
 class Order(NamedTuple):
@@ -139,17 +156,18 @@ class _Cut(NamedTuple):
 
     geometry: Geometry
     present: Bools | None
-    """Which features reach into the tile. None if it is the table's own."""
+    """Which features reach into the tile. None if all do."""
     holder: TileID
 
 
+@in_turn()
 def lay_out(
-    source: SourceTile, tile: TileID, orders: Sequence[Order], states: States, images: Container[str]
+    source: SourceTile, plot: Plot, orders: Sequence[Order], states: States, images: Container[str]
 ) -> list[Delivery]:
-    """`tile` is the source's own, or one of its descendants when the map is zoomed past the data."""
+    tile = plot.tile
     tables = source.tables or {}
     contexts: dict[str, Context] = {}
-    cuts: dict[tuple[str, float, bool], _Cut] = {}
+    cuts: dict[Hashable, _Cut] = {}
     deliveries = [Delivery(0)] * len(orders)
     for number, (recipe, needs_mesh, paint) in enumerate(orders):
         name = recipe.selection.source_layer
@@ -161,8 +179,8 @@ def lay_out(
         if not len(features):
             continue
         make_way()
-        if (cut := (name, recipe.buffer, recipe.opens_rings)) not in cuts:
-            cuts[cut] = _cut(source, tables[name], tile, recipe)
+        if (cut := (name, recipe.buffer, recipe.opens_rings, plot.crop and recipe.reach)) not in cuts:
+            cuts[cut] = _cut(source, tables[name], plot, recipe)
         geometry, present, holder = cuts[cut]
         if present is not None:
             kept = present.take(features)
@@ -173,19 +191,24 @@ def lay_out(
         if needs_mesh:
             layout = [it.evaluate(context) for it in recipe.layout]
             flags = ((tile, holder), *recipe.flags) if recipe.takes_tile else recipe.flags
-            mesh = recipe.tessellate(geometry, features, *flags, *layout)
-            if recipe.bend:
-                mesh = recipe.bend(mesh, tile, recipe.buffer)
+            with aside(count_points(geometry, features) > _MANY_POINTS):
+                mesh = recipe.tessellate(geometry, features, *flags, *layout)
+                if recipe.bend:
+                    mesh = recipe.bend(mesh, tile, recipe.buffer)
         values = tuple([at_both_zooms(it, context) for it in paint])
         deliveries[number] = Delivery(len(features), mesh, keys, values)
     return deliveries
 
 
-def _cut(source: SourceTile, table: FeatureTable, tile: TileID, recipe: Recipe) -> _Cut:
-    whole = source.as_lines(table) if recipe.opens_rings else table
-    if tile == table.tile:
+def _cut(source: SourceTile, table: FeatureTable, plot: Plot, recipe: Recipe) -> _Cut:
+    whole, needed = source.as_lines(table) if recipe.opens_rings else table, None
+    if plot.crop and recipe.reach is not None:
+        (west, north, east, south), reach = plot.crop, recipe.reach * EXTENT / TILE_SIZE
+        needed = west - reach, north - reach, east + reach, south + reach
+    if plot.tile == table.tile and not needed:
         return _Cut(Geometry(table.geometry.kinds, *whole.geometry[1:]), None, table.tile)
-    _, parts, points, xy, along = zoom_in(whole, tile, recipe.buffer * EXTENT / TILE_SIZE)
+    buffer = math.inf if plot.tile == table.tile else recipe.buffer * EXTENT / TILE_SIZE
+    _, parts, points, xy, along = zoom_in(whole, plot.tile, buffer, needed)
     return _Cut(Geometry(table.geometry.kinds, parts, points, xy, along), parts[1:] > parts[:-1], table.tile)
 
 

@@ -96,8 +96,10 @@ class MeshLayer(ABC):
 
     def recipe(self, zoom: int) -> Recipe:
         if zoom not in self._recipes:
-            recipe = self.make_recipe(1 if self.anchored else self.margin(zoom))
-            self._recipes[zoom] = dataclasses.replace(recipe, bend=self._bend) if self._bend else recipe
+            reach = None if self.anchored else self.margin(zoom)
+            self._recipes[zoom] = dataclasses.replace(
+                self.make_recipe(reach or 1), reach=reach, bend=self._bend
+            )
         return self._recipes[zoom]
 
     def spill(self, zoom: int) -> int:

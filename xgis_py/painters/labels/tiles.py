@@ -21,6 +21,7 @@ from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Job, Jobs
 from xgis_py.tiles.layout import at_both_zooms
+from xgis_py.turns import in_turn
 
 _TILE_BYTES = 32 << 20
 
@@ -132,6 +133,7 @@ class LabelTiles:
                     self._is_remote[source] = self._content.is_remote(source)
         return self._at_zoom[zoom]
 
+    @in_turn()
     def _work(
         self, key: _Key, laid: LabelTile | None, painting: Painting
     ) -> tuple[LabelTile, list[Evaluated]]:
