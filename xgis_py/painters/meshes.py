@@ -23,6 +23,7 @@ from xgis_py.tiles.jobs import Job, Jobs
 from xgis_py.tiles.layout import Delivery, Order, Plot, lay_out
 
 _GPU_BYTES = 96 << 20
+_Key = tuple[FeatureSource, TileID]
 
 
 class MeshPainter:
@@ -32,10 +33,11 @@ class MeshPainter:
         self.may_crop = True
         """False for a frame whose triangles are counted, which must not depend on earlier frames."""
         self._stage, self._content = stage, content
-        self._tiles: Cache[tuple[FeatureSource, TileID], LaidTile] = Cache(
-            _GPU_BYTES, lambda it: it.keep_only(())
+        self._tiles: Cache[_Key, LaidTile] = Cache(_GPU_BYTES, lambda it: it.keep_only(()))
+        self._planner, self._sheets = (
+            Planner(content, pictures),
+            Sheets(functools.partial(_find, self._tiles)),
         )
-        self._planner, self._sheets = Planner(content, pictures), Sheets(self._find)
         self._plans: dict[Reach, Plan] = {}
         self._sources: set[FeatureSource] = set()
         self._draws: list[SheetDraws] | None = None
@@ -99,10 +101,6 @@ class MeshPainter:
             found.append(laid)
         return found
 
-    def _find(self, key: tuple[FeatureSource, TileID]) -> LaidTile | None:
-        """A cropped tile cannot stand in for another in a view."""
-        return None if (laid := self._tiles.get(key)) and laid.crop and is_live() else laid
-
     def _receive(
         self, laid: LaidTile, plan: Plan, orders: dict[MeshLayer, Order], deliveries: Sequence[Delivery]
     ) -> None:
@@ -125,3 +123,8 @@ class MeshPainter:
         return lay_out(
             self._content.tile(source, plot.tile), plot, orders, plan.states or {}, self._content.images
         )
+
+
+def _find(tiles: Cache[_Key, LaidTile], key: _Key) -> LaidTile | None:
+    """A cropped tile cannot stand in for another in a view."""
+    return None if (laid := tiles.get(key)) and laid.crop and is_live() else laid
