@@ -19,7 +19,7 @@ fn fragment(in: PictureVaryings) -> Fragment {
         metres = between.x + (between.y - between.x) * share.y;
     }
     let color = read_ramp(slots[RAMP], metres * slots[SCALE].x + slots[SCALE].y);
-    return clipped(color * slots[OPACITY].x, in.position.xy, fence_round(in.bounds));
+    return clipped_picture(color * slots[OPACITY].x, in);
 }
 
 fn height(texel: vec2i) -> f32 {

@@ -39,7 +39,7 @@ fn fragment(in: PictureVaryings) -> Fragment {
     } else {
         color = mean_of_lights(exaggerated, sun);
     }
-    return clipped(color, in.position.xy, fence_round(in.bounds));
+    return clipped_picture(color, in);
 }
 
 // Shadow or highlight by facing, over an accent on steep land.

@@ -2,9 +2,19 @@
 
 // import shared/picture
 
+// False where the style sets none of them.
+override ADJUSTED: bool = true;
+
 @fragment
 fn fragment(in: PictureVaryings) -> Fragment {
-    let texel = picture_color(in);
+    var color = picture_color(in);
+    if ADJUSTED {
+        color = adjusted(color);
+    }
+    return clipped_picture(color * slots[OPACITY].x, in);
+}
+
+fn adjusted(texel: vec4f) -> vec4f {
     var rgb = texel.rgb / max(texel.a, 1e-6);
 
     // Turning the hue is a rotation about the grey axis, which leaves the grey level alone.
@@ -14,5 +24,5 @@ fn fragment(in: PictureVaryings) -> Fragment {
     rgb = grey + (rgb - grey) * slots[SATURATION].x;
     rgb = 0.5 + (rgb - 0.5) * slots[CONTRAST].x;
     rgb = mix(vec3f(slots[DARKEST].x), vec3f(slots[BRIGHTEST].x), rgb);
-    return clipped(vec4f(saturate(rgb), 1.0) * texel.a * slots[OPACITY].x, in.position.xy, fence_round(in.bounds));
+    return vec4f(saturate(rgb), 1.0) * texel.a;
 }

@@ -12,7 +12,11 @@ fn vertex(in: FillVertex, draw: Draw) -> PictureVaryings {
     let ground = to_ground(draw, in.position);
     let faceted = FACETED && draw.bounds.x > -1e29;
     let bounds = select(draw.bounds, bounds_near(draw.bounds, ground), faceted);
-    return PictureVaryings(select(box, drape(ground), faceted), bounds, vec3f(0.0));
+    return picture_varyings(select(box, drape(ground), faceted), bounds, vec3f(0.0));
+}
+
+fn tile_uv(in: PictureVaryings) -> vec2f {
+    return in_picture(vec3f(unproject(in.position.xy), 1.0)).xy;
 }
 
 fn picture_color(in: PictureVaryings) -> vec4f {

@@ -11,6 +11,7 @@ from xgis_py.geo.camera import Camera
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.textures import upload_texture
 from xgis_py.painters.kinds.fill import FILL_LAYOUT
+from xgis_py.painters.kinds.kind import variant
 from xgis_py.painters.paint import LayerPaint, Slot, layer_pipeline
 from xgis_py.painters.picture import (
     PICTURE_BINDINGS,
@@ -43,6 +44,7 @@ _SLOTS = (
     Slot("BRIGHTEST", "raster-brightness-max"),
 )
 _RASTER = layer_pipeline("raster", FILL_LAYOUT, _SLOTS, bindings=(PICTURE_BINDINGS,))
+_ADJUSTMENTS = [it.source for it in _SLOTS[len(PLACEMENT_SLOTS) + 1 :] if isinstance(it.source, str)]
 _ANISOTROPIC_PITCH = 20
 _WHOLE = TileID(0, 0, 0)
 
@@ -69,7 +71,8 @@ class RasterPainter:
         for layer, source in self._shown(layers, camera):
             block = LayerPaint(_SLOTS, layer, self._pictures).block(camera.zoom)
             sampler = self._sampler(layer, camera, isinstance(source, RasterSource))
-            batches = self._tiles.batches(self._placed(source, camera), _RASTER, block, sampler)
+            spec = variant(_RASTER, ADJUSTED=any(layer.paint[it].is_set for it in _ADJUSTMENTS))
+            batches = self._tiles.batches(self._placed(source, camera), spec, block, sampler)
             yield Drawable(layer.id, self._stage, batches)
 
     def end_frame(self) -> None:
