@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from xgis_py.errors import LimitError
-from xgis_py.export.pixels import straight_rgba
+from xgis_py.export.pixels import room_for, straight_rgba
 from xgis_py.geo.camera import Camera, Piece
 from xgis_py.limits import PICTURE_PIXELS, PICTURE_SIDE
 from xgis_py.table.arrays import Bytes
@@ -80,8 +80,11 @@ def bands(rows: list[list[Cut]], draw: Draw) -> Iterator[Bytes]:
 
 def _kept(cut: Cut, reading: AbstractContextManager[Bytes]) -> Bytes:
     _, drawn, kept = cut
+    out = room_for(kept.width, kept.height)  # while the GPU is still drawing
     with reading as rows:
-        return straight_rgba(rows[kept.top - drawn.top :][: kept.height], kept.width, kept.left - drawn.left)
+        return straight_rgba(
+            rows[kept.top - drawn.top :][: kept.height], kept.width, kept.left - drawn.left, out
+        )
 
 
 def _spans(length: int, side: int) -> Iterator[tuple[range, range]]:

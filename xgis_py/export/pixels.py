@@ -1,5 +1,6 @@
 """The GPU's premultiplied, padded rows as the straight-alpha pixels that files and users expect."""
 
+import mmap
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +32,18 @@ def crop(picture: Bytes, left: int, width: int) -> Crop:
     return Crop(words, int(left), int(width))
 
 
-def straight_rgba(rows: Bytes, width: int, left: int = 0) -> Bytes:
+def straight_rgba(rows: Bytes, width: int, left: int = 0, out: Words | None = None) -> Bytes:
     """(height, width, 4), from what `Readback.rows` lends."""
-    words = np.empty((len(rows), width), np.uint32)
+    words = np.empty((len(rows), width), np.uint32) if out is None else out
     _unpremultiply(crop(rows, left, width).words, left, words)
     return words.view(np.uint8).reshape(len(rows), width, 4)
+
+
+def room_for(width: int, height: int) -> Words:
+    """An `out` for `straight_rgba`. Getting its pages from the system can take longer than filling them."""
+    words = np.empty((height, width), np.uint32)
+    words.reshape(-1)[:: mmap.PAGESIZE // 4] = 0
+    return words
 
 
 @kernel
