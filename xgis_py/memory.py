@@ -17,11 +17,14 @@ def keep_freed_memory() -> None:
 
 @contextlib.contextmanager
 def no_collections() -> Iterator[None]:
-    """For imports, which make many objects and no garbage."""
+    """For imports, which make many objects and no garbage. They go straight to the oldest generation."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
         yield
+        if not gc.get_freeze_count():  # What the application froze must stay so.
+            gc.freeze()
+            gc.unfreeze()
     finally:
         if was_enabled:
             gc.enable()

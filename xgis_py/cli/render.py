@@ -10,6 +10,7 @@ from click.core import ParameterSource
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 from xgis_py.cli.projection import projection_options
+from xgis_py.memory import lasting_imports
 
 if TYPE_CHECKING:
     from xgis_py.map import Map
@@ -84,7 +85,8 @@ def render(
     settings = {
         name: options.pop(name) for name in ("scale_bar", "perspective", "whole_labels", "piece_size")
     }
-    from xgis_py.map import Map
+    with lasting_imports():
+        from xgis_py.map import Map
 
     with Map(style, **options) as map_:
         for name, value in settings.items():
