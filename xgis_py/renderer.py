@@ -67,7 +67,7 @@ class Renderer:
         self.readback = Readback(gpu)
         self.background: Background | None = None
         """Runs the jobs of a view's frames."""
-        self._workers, self._transitions, self._gaps = Workers(), Transitions(), Gaps(content)
+        self.workers, self._transitions, self._gaps = Workers(), Transitions(), Gaps(content)
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -193,7 +193,7 @@ class Renderer:
         return thing
 
     def close(self) -> None:
-        self._workers.close()
+        self.workers.close()
 
     def _load(self, camera: Camera) -> None:
         """Results can call for more work, as when an absent raster tile calls for its parent."""
@@ -215,7 +215,7 @@ class Renderer:
                     self.labels.trim()
                     self.content.end_frame()
                     self.content.fetcher.patience.start_picture()
-                self._workers.complete({it: jobs[it] for it in keys[first:][:step]}, self.content.reporter)
+                self.workers.complete({it: jobs[it] for it in keys[first:][:step]}, self.content.reporter)
             tried.update(jobs)
 
     def _targets(self, size: tuple[int, int], samples: int, overdraw: bool) -> FrameTargets:

@@ -127,7 +127,7 @@ class Output(Furnishing, Printing):
 
         def furnished() -> Iterator[Bytes]:
             stamps = self._stamps(camera)
-            for row, band in zip(rows, bands(rows, draw), strict=True):
+            for row, band in zip(rows, bands(rows, draw, self._renderer.workers.helpers), strict=True):
                 yield stamped(band, (it._replace(top=it.top - row[0].kept.top) for it in stamps))
 
         return Picture(camera.pixels, furnished, self.dpi)

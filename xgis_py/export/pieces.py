@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, wait
 from contextlib import AbstractContextManager
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from xgis_py.export.pixels import room_for, straight_rgba
 from xgis_py.geo.camera import Camera, Piece
 from xgis_py.limits import PICTURE_PIXELS, PICTURE_SIDE
 from xgis_py.table.arrays import Bytes
+from xgis_py.tiles.jobs import HELPERS
 
 BAND_STEP = 16
 """Every band but the last has a multiple of this many rows."""
@@ -21,6 +23,8 @@ _APRON = BAND_STEP
 _USUAL_PIECE = 2048
 _LARGEST_WHOLE = 4096 * 4096
 """Pixels. Larger targets may be allowed, but they take gigabytes and are no faster."""
+_STRIP_PIXELS = 500_000
+"""Fewer are copied in less time than it takes to hand them to another thread."""
 
 Draw = Callable[[Camera], AbstractContextManager[Bytes]]
 """Draws a frame, and returns what `Readback.rows` does."""
@@ -63,28 +67,41 @@ def divide(camera: Camera, piece_size: int | None, texture_limit: int) -> list[l
     return [[cut(across, down) for across in _spans(width, side)] for down in _spans(height, side)]
 
 
-def bands(rows: list[list[Cut]], draw: Draw) -> Iterator[Bytes]:
+def bands(rows: list[list[Cut]], draw: Draw, helpers: Executor) -> Iterator[Bytes]:
     """For each row of pieces, (height, the picture's width, 4) with straight alpha."""
     for row in rows:
         if len(row) == 1:
-            yield _kept(row[0], draw(row[0].camera))
+            yield _kept(row[0], draw(row[0].camera), helpers)
             continue
         band = np.empty((row[0].kept.height, sum(it.kept.width for it in row), 4), np.uint8)
         # A piece is laid out while the GPU draws the one before.
         reading = draw(row[0].camera)
         for cut, after in zip(row, [*row[1:], None], strict=True):
             ready, reading = reading, draw(after.camera) if after else reading
-            band[:, cut.kept.left :][:, : cut.kept.width] = _kept(cut, ready)
+            band[:, cut.kept.left :][:, : cut.kept.width] = _kept(cut, ready, helpers)
         yield band
 
 
-def _kept(cut: Cut, reading: AbstractContextManager[Bytes]) -> Bytes:
+def _kept(cut: Cut, reading: AbstractContextManager[Bytes], helpers: Executor) -> Bytes:
     _, drawn, kept = cut
     out = room_for(kept.width, kept.height)  # while the GPU is still drawing
+    step = max(math.ceil(kept.height / HELPERS), _STRIP_PIXELS // kept.width)
     with reading as rows:
-        return straight_rgba(
-            rows[kept.top - drawn.top :][: kept.height], kept.width, kept.left - drawn.left, out
-        )
+
+        def copy(top: int) -> None:
+            strip = out[top : top + step]
+            straight_rgba(
+                rows[kept.top - drawn.top + top :][: len(strip)], kept.width, kept.left - drawn.left, strip
+            )
+
+        others = [helpers.submit(copy, top) for top in range(step, kept.height, step)]
+        try:
+            copy(0)
+        finally:
+            wait(others)  # They read the mapped memory itself.
+    for future in others:
+        future.result()
+    return out
 
 
 def _spans(length: int, side: int) -> Iterator[tuple[range, range]]:

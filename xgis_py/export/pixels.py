@@ -32,18 +32,18 @@ def crop(picture: Bytes, left: int, width: int) -> Crop:
     return Crop(words, int(left), int(width))
 
 
-def straight_rgba(rows: Bytes, width: int, left: int = 0, out: Words | None = None) -> Bytes:
+def straight_rgba(rows: Bytes, width: int, left: int = 0, out: Bytes | None = None) -> Bytes:
     """(height, width, 4), from what `Readback.rows` lends."""
-    words = np.empty((len(rows), width), np.uint32) if out is None else out
-    _unpremultiply(crop(rows, left, width).words, left, words)
-    return words.view(np.uint8).reshape(len(rows), width, 4)
+    out = np.empty((len(rows), width, 4), np.uint8) if out is None else out
+    _unpremultiply(crop(rows, left, width).words, left, out.view(np.uint32)[..., 0])
+    return out
 
 
-def room_for(width: int, height: int) -> Words:
+def room_for(width: int, height: int) -> Bytes:
     """An `out` for `straight_rgba`. Getting its pages from the system can take longer than filling them."""
-    words = np.empty((height, width), np.uint32)
-    words.reshape(-1)[:: mmap.PAGESIZE // 4] = 0
-    return words
+    picture = np.empty((height, width, 4), np.uint8)
+    picture.reshape(-1)[:: mmap.PAGESIZE] = 0
+    return picture
 
 
 @kernel

@@ -84,13 +84,12 @@ class LaidTile:
 
     def receive(self, plan: Plan, orders: dict[MeshLayer, Order], deliveries: Sequence[Delivery]) -> None:
         self._surveys.clear()
-        meshes = {}
-        for (layer, order), delivery in zip(orders.items(), deliveries, strict=True):
+        made, meshes = [it.mesh and it.mesh() for it in deliveries], {}
+        for (layer, order), delivery, mesh in zip(orders.items(), deliveries, made, strict=True):
             if order.needs_mesh and order.recipe.key not in self._pieces:
                 self._pieces[order.recipe.key] = []
-                if delivery.mesh and any(len(indices) for indices in delivery.mesh.indices):
-                    lots = delivery.mesh.lots
-                    meshes[order.recipe.key] = delivery.mesh, delivery.sort_keys if lots is None else lots
+                if mesh and any(len(indices) for indices in mesh.indices):
+                    meshes[order.recipe.key] = mesh, delivery.sort_keys if mesh.lots is None else mesh.lots
             if delivery.paint:
                 span = self._stage.cells.put(layer.paint.cells(delivery.paint, delivery.count), _CELL_BYTES)
                 self._forget_cells(key := self._cells_key(layer))

@@ -61,7 +61,8 @@ class MeshPainter:
                     functools.partial(self._receive, laid, plan, orders),
                 )
                 work = functools.partial(self._lay_out, source, plot, list(orders.values()), plan)
-                jobs[reach, plot.tile] = Job(work, receive, self._content.is_remote(source))
+                remote, loads = self._content.is_remote(source), self._content.loads([source], tile)
+                jobs[reach, plot.tile] = Job(work, receive, remote, loads=loads)
         self._sources.update(reach.source for reach in self._plans)
         self._draws, self._whole = None, None if jobs or has_crops else view
         # A view comes back to its tiles. Pictures seldom do, and memory that is reused at once is faster.

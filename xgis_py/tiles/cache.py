@@ -5,8 +5,6 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Generic, Protocol, TypeVar
 
-from xgis_py.turns import aside
-
 
 class Sized(Protocol):
     @property
@@ -38,6 +36,9 @@ class Cache(Generic[Key, Value]):
         """Whether anything has been asked for since the last trim."""
         return bool(self._touched)
 
+    def __contains__(self, key: Key) -> bool:
+        return key in self._values
+
     def get(self, key: Key) -> Value | None:
         with self._lock:
             value = self._values.get(key)
@@ -51,7 +52,7 @@ class Cache(Generic[Key, Value]):
         if (value := self.get(key)) is not None:
             return value
         making = self._making.setdefault(key, threading.Lock())
-        with aside(making.locked()), making:
+        with making:
             try:
                 if (value := self.get(key)) is None:
                     value = make()

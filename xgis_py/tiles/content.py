@@ -25,10 +25,9 @@ from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
 from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.images import Images
-from xgis_py.tiles.jobs import Job, Jobs
+from xgis_py.tiles.jobs import Job, Jobs, Loads
 from xgis_py.tiles.layout import SourceTile
 from xgis_py.tiles.states import FeatureStates
-from xgis_py.turns import aside
 
 StyleLike = str | Path | Mapping[str, Any] | None
 
@@ -142,10 +141,15 @@ class Content:
         sent = opened.loaded if (opened := self._opened.get(source.name)) else Recent[TileID]()
         if is_foreground() and own not in sent and self.is_remote(source):
             return SourceTile(None)  # it is not on screen yet, so the pointer cannot be over anything in it
-        loaded = self._tiles.obtain((source, own), functools.partial(_load, source, own))
+        loaded = self._tiles.obtain((source, own), lambda: SourceTile(source.load(own)))
         if self.is_remote(source):
             sent.add(own)
         return loaded
+
+    def loads(self, sources: Iterable[FeatureSource], tile: TileID) -> Loads:
+        """A call of `tile` for each of `sources` whose data under it is not loaded yet."""
+        keys = ((it, tile.ancestor(it.maxzoom).wrapped()) for it in sources if serves(it, tile))
+        return {key: functools.partial(self.tile, *key) for key in keys if key not in self._tiles}
 
     def end_frame(self) -> None:
         """Let go of what the style no longer has, and of old tiles past the budget."""
@@ -199,11 +203,6 @@ class Content:
         return open_source(
             name, spec, self.fetcher, self.base, self.reporter, pixel_ratio=self.pixel_ratio, **options
         )
-
-
-def _load(source: FeatureSource, tile: TileID) -> SourceTile:
-    with aside():
-        return SourceTile(source.load(tile))
 
 
 @functools.lru_cache(256)

@@ -1,14 +1,28 @@
-"""Work that a frame needs done before it can be drawn whole."""
+"""Work that a frame needs done before it can be drawn whole.
 
+Layout is hundreds of short calls into numpy and kernels. Threads would swap the GIL at each, which costs more
+than the call. So the drawing thread lays out, and helpers take only the long calls.
+"""
+
+import contextlib
 import os
-from collections.abc import Callable, Hashable, Mapping
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from typing import Any, NamedTuple
+from contextvars import ContextVar
+from typing import Any, NamedTuple, TypeVar
 
 from xgis_py.errors import Reporter, XgisError
 from xgis_py.memory import keep_freed_memory
 
 NETWORK_THREADS = 8
+HELPERS = min(os.cpu_count() or 1, 4)
+_JOBS_AHEAD = 2 * HELPERS
+"""A job is finished this many jobs late, by when the helpers have done their part of it."""
+
+Result = TypeVar("Result")
+Loads = Mapping[Hashable, Callable[[], object]]
+_helpers: ContextVar[ThreadPoolExecutor | None] = ContextVar("helpers", default=None)
 
 
 class Job(NamedTuple):
@@ -20,6 +34,8 @@ class Job(NamedTuple):
     """Whether it may spend its time waiting for a server, and so needs no core of its own."""
     replaces: bool = False
     """Whether its result makes other jobs' out of date."""
+    loads: Loads | None = None
+    """Given for layout: calls that put its tiles in the cache, which `work` would otherwise do itself."""
 
 
 Jobs = Mapping[Hashable, Job]
@@ -34,32 +50,60 @@ class Workers:
 
     def __init__(self) -> None:
         keep_freed_memory()
-        # Python's own share of the work holds the GIL, so more threads than this only queue for it.
-        self._local = ThreadPoolExecutor(min(os.cpu_count() or 1, 4), "xgis-layout")
+        self.helpers = ThreadPoolExecutor(HELPERS, "xgis-help")
+        """For long calls that hold no GIL."""
         self._remote = ThreadPoolExecutor(NETWORK_THREADS, "xgis-fetch")
 
     def complete(self, jobs: Jobs, reporter: Reporter) -> None:
         """Run all of `jobs` to their end. One that fails is reported, and left unfinished."""
-        if len(jobs) == 1:
-            (job,) = jobs.values()
-            return _finish(job, job.work, reporter)
-        futures = {
-            (self._remote if job.remote else self._local).submit(job.work): job for job in jobs.values()
-        }
+        own, futures = [], {}
+        for job in jobs.values():
+            if len(jobs) > 1 and (job.remote or job.loads is None):
+                futures[(self._remote if job.remote else self.helpers).submit(job.work)] = job
+            else:
+                own.append(job)
+        # The first tile is needed at once. A load that fails does so again in its job, which reports it.
+        loads = {key: load for job in own for key, load in (job.loads or {}).items()}
+        ahead = [self.helpers.submit(load) for load in list(loads.values())[1:]]
+        token = _helpers.set(self.helpers)
         try:
+            _run_here(own, reporter)
             for future in as_completed(list(futures)):
-                _finish(futures.pop(future), future.result, reporter)
+                with _reporting(reporter):
+                    futures.pop(future).finish(future.result())
         finally:
-            for future in futures:
+            _helpers.reset(token)
+            for future in (*futures, *ahead):
                 future.cancel()
 
     def close(self) -> None:
-        for pool in (self._local, self._remote):
+        for pool in (self.helpers, self._remote):
             pool.shutdown(cancel_futures=True)
 
 
-def _finish(job: Job, result: Callable[[], Any], reporter: Reporter) -> None:
+def meanwhile(call: Callable[[], Result], is_long: bool) -> Callable[[], Result]:
+    """Start a job's call that holds no GIL, on a helper if it is long. What this returns waits for it."""
+    if not (is_long and (helpers := _helpers.get())):
+        result = call()
+        return lambda: result
+    future = helpers.submit(call)
+    return lambda: call() if future.cancel() else future.result()
+
+
+def _run_here(jobs: list[Job], reporter: Reporter) -> None:
+    worked: deque[tuple[Job, Any]] = deque()
+    for job in jobs:
+        with _reporting(reporter):
+            worked.append((job, job.work()))
+        while len(worked) > (0 if job is jobs[-1] else _JOBS_AHEAD):
+            earlier, result = worked.popleft()
+            with _reporting(reporter):
+                earlier.finish(result)
+
+
+@contextlib.contextmanager
+def _reporting(reporter: Reporter) -> Iterator[None]:
     try:
-        job.finish(result())
+        yield
     except XgisError as error:
         reporter.error(error)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +19,11 @@ from xgis_py.table.column import Column
 from xgis_py.table.features import FeatureTable
 from xgis_py.table.geometry import EXTENT, LINE, POLYGON, Geometry
 from xgis_py.table.grid import Box
+from xgis_py.tiles.jobs import meanwhile
 from xgis_py.tiles.states import States
-from xgis_py.turns import aside, in_turn
 
-_MANY_POINTS = 2000
+_MANY_POINTS = 5000
+"""A mesh of more takes longer to make than to hand to another thread."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +99,8 @@ class Delivery(NamedTuple):
     """The answer to an Order."""
 
     count: int  # type: ignore[assignment]
-    mesh: Mesh | None = None
+    mesh: Callable[[], Mesh] | None = None
+    """It may still be in the making."""
     sort_keys: Doubles | None = None
     paint: tuple[tuple[Column, Column], ...] = ()
     """Each property at the tile's zoom and at the next, for the shader to blend."""
@@ -160,7 +162,6 @@ class _Cut(NamedTuple):
     holder: TileID
 
 
-@in_turn()
 def lay_out(
     source: SourceTile, plot: Plot, orders: Sequence[Order], states: States, images: Container[str]
 ) -> list[Delivery]:
@@ -191,13 +192,16 @@ def lay_out(
         if needs_mesh:
             layout = [it.evaluate(context) for it in recipe.layout]
             flags = ((tile, holder), *recipe.flags) if recipe.takes_tile else recipe.flags
-            with aside(count_points(geometry, features) > _MANY_POINTS):
-                mesh = recipe.tessellate(geometry, features, *flags, *layout)
-                if recipe.bend:
-                    mesh = recipe.bend(mesh, tile, recipe.buffer)
+            make = partial(_mesh, recipe, tile, geometry, features, *flags, *layout)
+            mesh = meanwhile(make, count_points(geometry, features) > _MANY_POINTS)
         values = tuple([at_both_zooms(it, context) for it in paint])
         deliveries[number] = Delivery(len(features), mesh, keys, values)
     return deliveries
+
+
+def _mesh(recipe: Recipe, tile: TileID, *arguments: object) -> Mesh:
+    mesh = recipe.tessellate(*arguments)
+    return recipe.bend(mesh, tile, recipe.buffer) if recipe.bend else mesh
 
 
 def _cut(source: SourceTile, table: FeatureTable, plot: Plot, recipe: Recipe) -> _Cut:

@@ -21,7 +21,6 @@ from xgis_py.tiles.cache import Cache
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.jobs import Job, Jobs
 from xgis_py.tiles.layout import at_both_zooms
-from xgis_py.turns import in_turn
 
 _TILE_BYTES = 32 << 20
 
@@ -86,7 +85,8 @@ class LabelTiles:
             else:
                 work = functools.partial(self._work, key, laid, painting)
                 remote = any(self._is_remote[source] for source in key.sources)
-                jobs[key] = Job(work, functools.partial(self._receive, key, painting), remote)
+                loads = {} if laid else self._content.loads(key.sources, key.tile)
+                jobs[key] = Job(work, functools.partial(self._receive, key, painting), remote, loads=loads)
         self._complete = None if jobs or camera.seamless else _Complete(request, ready)
         return jobs
 
@@ -133,7 +133,6 @@ class LabelTiles:
                     self._is_remote[source] = self._content.is_remote(source)
         return self._at_zoom[zoom]
 
-    @in_turn()
     def _work(
         self, key: _Key, laid: LabelTile | None, painting: Painting
     ) -> tuple[LabelTile, list[Evaluated]]:

@@ -16,9 +16,7 @@ from xgis_py.table.arrays import Doubles, Ints, Longs
 from xgis_py.table.column import ABSENT, Column
 from xgis_py.table.features import FeatureTable, TileLayers
 from xgis_py.table.geometry import EXTENT, Geometry, shrink
-from xgis_py.turns import aside
 
-_MANY_BYTES = 50_000
 _NOTHING = Column(np.array([ABSENT]))
 
 
@@ -53,11 +51,8 @@ class VectorTile(TileLayers):
 
     def __getitem__(self, name: str) -> FeatureTable:
         if name not in self._tables:
-            outline = self._outlines[name]
-            with aside(outline.end - outline.start > _MANY_BYTES):
-                layer = _Layer(self._data, outline, f"{self._what}: layer {name!r}")
-                geometry = layer.geometry()
-            table = FeatureTable(self._tile, geometry, promote(layer, self._promote_id, name))
+            layer = _Layer(self._data, self._outlines[name], f"{self._what}: layer {name!r}")
+            table = FeatureTable(self._tile, layer.geometry(), promote(layer, self._promote_id, name))
             self._tables.setdefault(name, table)
         return self._tables[name]
 
