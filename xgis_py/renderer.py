@@ -2,14 +2,13 @@
 
 import time
 from collections.abc import Callable, Hashable, Mapping
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
 import wgpu
 
 from xgis_py.errors import XgisError
-from xgis_py.frame.context import FrameTargets
+from xgis_py.frame.context import FrameContext, FrameTargets
 from xgis_py.frame.loop import RenderLoop, Then
 from xgis_py.frame.overdraw import COUNT_FORMAT
 from xgis_py.frame.scene import TRANSPARENT, arrange
@@ -18,7 +17,7 @@ from xgis_py.geo.camera import Camera, Piece
 from xgis_py.geo.tile import TileID
 from xgis_py.gpu.device import Gpu
 from xgis_py.gpu.pipeline import Binding
-from xgis_py.gpu.readback import Readback
+from xgis_py.gpu.readback import Readback, Reading
 from xgis_py.gpu.target import RenderTarget, TargetSpec
 from xgis_py.live import is_live
 from xgis_py.painters.background import clearing_color
@@ -27,7 +26,6 @@ from xgis_py.painters.labels.painter import LabelPainter
 from xgis_py.painters.studio import Studio
 from xgis_py.passes import CHAIN
 from xgis_py.style.transitions import Transitions
-from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.background import Background
 from xgis_py.tiles.content import Content
 from xgis_py.tiles.gaps import Gaps
@@ -157,18 +155,18 @@ class Renderer:
         return targets
 
     def read(
-        self, camera: Camera, samples: int, debug: str | None, now: float | None = None
-    ) -> AbstractContextManager[Bytes]:
-        """Draw a frame, and give its picture as `Readback.rows` does, without waiting for the GPU."""
-        # The copy goes with the frame: a software adapter would hold up a second submission until then.
+        self, camera: Camera, samples: int, debug: str | None, after: Reading | None, now: float | None = None
+    ) -> Reading:
+        """Draw a frame without waiting for the GPU. The one that it comes `after` can be read meanwhile."""
         readings = []
-        self.draw(
-            camera,
-            samples,
-            debug,
-            now=now,
-            then=lambda ctx: readings.append(self.readback.rows(ctx.targets.output.texture, ctx.encoder)),
-        )
+
+        def copy(frame: FrameContext) -> None:
+            if after:
+                after.wait()
+            # The copy goes with the frame: a software adapter would hold up a second submission until then.
+            readings.append(self.readback.rows(frame.targets.output.texture, frame.encoder))
+
+        self.draw(camera, samples, debug, now=now, then=copy)
         return readings[0]
 
     def place_labels(self, camera: Camera, now: float | None = None) -> None:

@@ -4,7 +4,6 @@ import contextlib
 import io
 import itertools
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +21,7 @@ from xgis_py.frame.tally import Tally, summed
 from xgis_py.furniture.stamp import stamped
 from xgis_py.geo.camera import Camera
 from xgis_py.geo.georeference import georeference
+from xgis_py.gpu.readback import Reading
 from xgis_py.renderer import FrameReport
 from xgis_py.table.arrays import Bytes, Ints
 
@@ -122,8 +122,8 @@ class Output(Furnishing, Printing):
                 f"a view without perspective looks straight down, not at a pitch of {camera.pitch:g}"
             )
 
-        def draw(piece: Camera) -> AbstractContextManager[Bytes]:
-            return self._renderer.read(piece, self._samples, self._debug, now)
+        def draw(piece: Camera, after: Reading | None) -> Reading:
+            return self._renderer.read(piece, self._samples, self._debug, after, now)
 
         def furnished() -> Iterator[Bytes]:
             stamps = self._stamps(camera)

@@ -2,25 +2,20 @@
 
 import contextlib
 import operator
-from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Future
 
 from xgis_py.api.base import guarded
 from xgis_py.api.output import Output
 from xgis_py.errors import LimitError, SourceError, XgisError
-from xgis_py.export.cutter import Cutter, Tiles
+from xgis_py.export.cutter import Cutter
 from xgis_py.export.images import encode_square, image_format
 from xgis_py.geo.blocks import Block, block_levels, block_of, into_blocks
 from xgis_py.geo.framing import over_tile, tile_pixels
 from xgis_py.geo.tile import TileID
-from xgis_py.table.arrays import Bytes
+from xgis_py.gpu.readback import Reading
 
 Outcome = tuple[TileID, bytes | XgisError]
 """A tile with its file's bytes, or with why it could not be drawn."""
-
-_BLOCKS_IN_FLIGHT = 2
-"""While one block is laid out, the one before is drawn and the one before that is encoded."""
 
 
 class Tiling(Output):
@@ -45,28 +40,29 @@ class Tiling(Output):
     def _outcomes(self, blocks: Iterable[Block], size: int, format: str) -> Generator[Outcome, None, None]:
         """Bad data fails only the tiles that show it: a block that fails is tried again tile by tile."""
         side = tile_pixels(size, self._camera.pixel_ratio)
-        flying: deque[Future[Tiles]] = deque()
+        drawn: list[tuple[Block, Reading]] = []
         with contextlib.closing(Cutter(side, image_format(format))) as cutter:
             for whole in blocks:
                 waiting = [whole]
                 while waiting:
                     block = waiting.pop()
                     try:
-                        flying.append(cutter.cut(block, self._draw_block(block, size)))
+                        drawn.append((block, self._draw_block(block, size, drawn[0][1] if drawn else None)))
                     except (SourceError, LimitError) as error:
                         if len(block.tiles) == 1:
                             yield block.corner, error
                         else:
                             waiting += (block_of([tile]) for tile in reversed(block.tiles))
-                    while flying and (len(flying) > _BLOCKS_IN_FLIGHT or flying[0].done()):
-                        yield from flying.popleft().result()
-            while flying:
-                yield from flying.popleft().result()
+                    # The GPU draws a block while the one before is encoded and the next is laid out.
+                    if len(drawn) > 1:
+                        yield from cutter.cut(*drawn.pop(0))
+            if drawn:
+                yield from cutter.cut(*drawn.pop())
 
     @guarded
-    def _draw_block(self, block: Block, size: int) -> contextlib.AbstractContextManager[Bytes]:
+    def _draw_block(self, block: Block, size: int, after: Reading | None = None) -> Reading:
         camera = over_tile(block.corner, size, self._camera.pixel_ratio, block.span)
-        return self._renderer.read(camera, self._samples, self._debug)
+        return self._renderer.read(camera, self._samples, self._debug, after)
 
 
 def _tile_id(address: Sequence[int]) -> TileID:

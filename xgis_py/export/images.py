@@ -51,7 +51,7 @@ def encode(rgba: Bytes, format: str, dpi: float | None = None) -> bytes:
 
 
 def encode_square(rows: Bytes, left: int, format: str) -> bytes:
-    """The square of `Readback.rows` that starts at column `left`."""
+    """The square of a `Reading`'s rows that starts at column `left`."""
     square = crop(rows, left, len(rows))
     opaque, color = square.survey()
     if color is not None:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, wait
-from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ import numpy as np
 from xgis_py.errors import LimitError
 from xgis_py.export.pixels import room_for, straight_rgba
 from xgis_py.geo.camera import Camera, Piece
+from xgis_py.gpu.readback import Reading
 from xgis_py.limits import PICTURE_PIXELS, PICTURE_SIDE
 from xgis_py.table.arrays import Bytes
 from xgis_py.tiles.jobs import HELPERS
@@ -26,8 +26,8 @@ _LARGEST_WHOLE = 4096 * 4096
 _STRIP_PIXELS = 500_000
 """Fewer are copied in less time than it takes to hand them to another thread."""
 
-Draw = Callable[[Camera], AbstractContextManager[Bytes]]
-"""Draws a frame, and returns what `Readback.rows` does."""
+Draw = Callable[[Camera, Reading | None], Reading]
+"""Draws a frame after another, as `Renderer.read` does."""
 
 
 class Cut(NamedTuple):
@@ -71,18 +71,18 @@ def bands(rows: list[list[Cut]], draw: Draw, helpers: Executor) -> Iterator[Byte
     """For each row of pieces, (height, the picture's width, 4) with straight alpha."""
     for row in rows:
         if len(row) == 1:
-            yield _kept(row[0], draw(row[0].camera), helpers)
+            yield _kept(row[0], draw(row[0].camera, None), helpers)
             continue
         band = np.empty((row[0].kept.height, sum(it.kept.width for it in row), 4), np.uint8)
         # A piece is laid out while the GPU draws the one before.
-        reading = draw(row[0].camera)
-        for cut, after in zip(row, [*row[1:], None], strict=True):
-            ready, reading = reading, draw(after.camera) if after else reading
+        reading = draw(row[0].camera, None)
+        for cut, next_cut in zip(row, [*row[1:], None], strict=True):
+            ready, reading = reading, draw(next_cut.camera, reading) if next_cut else reading
             band[:, cut.kept.left :][:, : cut.kept.width] = _kept(cut, ready, helpers)
         yield band
 
 
-def _kept(cut: Cut, reading: AbstractContextManager[Bytes], helpers: Executor) -> Bytes:
+def _kept(cut: Cut, reading: Reading, helpers: Executor) -> Bytes:
     _, drawn, kept = cut
     out = room_for(kept.width, kept.height)  # while the GPU is still drawing
     step = max(math.ceil(kept.height / HELPERS), _STRIP_PIXELS // kept.width)

@@ -26,14 +26,14 @@ class Crop(NamedTuple):
 
 
 def crop(picture: Bytes, left: int, width: int) -> Crop:
-    """`picture` is (height, width, 4), or what `Readback.rows` lends."""
+    """`picture` is (height, width, 4), or what a `Reading` lends."""
     words = np.ascontiguousarray(picture).reshape(len(picture), -1).view(np.uint32)
     words.flags.writeable = False  # as mapped memory is: kernels are compiled for one kind of array
     return Crop(words, int(left), int(width))
 
 
 def straight_rgba(rows: Bytes, width: int, left: int = 0, out: Bytes | None = None) -> Bytes:
-    """(height, width, 4), from what `Readback.rows` lends."""
+    """(height, width, 4), from what a `Reading` lends."""
     out = np.empty((len(rows), width, 4), np.uint8) if out is None else out
     _unpremultiply(crop(rows, left, width).words, left, out.view(np.uint32)[..., 0])
     return out

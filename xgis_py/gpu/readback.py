@@ -1,7 +1,6 @@
 """Bringing a texture's pixels back to the CPU."""
 
-import contextlib
-from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import wgpu
@@ -13,6 +12,38 @@ _ROW_ALIGNMENT = 256
 _PIXEL_BYTES = {"rgba8unorm": 4, "r16float": 2, "rgba16float": 8}
 
 
+@dataclass(eq=False)
+class Reading:
+    """A copy on its way. Entering it, on any thread, lends the pixels as (height, bytes), in padded rows."""
+
+    _gpu: Gpu
+    _buffer: wgpu.GPUBuffer
+    _shape: tuple[int, int]
+    _free: list[wgpu.GPUBuffer]
+    _rows: Bytes | None = None
+
+    def wait(self) -> Bytes:
+        """Unless the copy is already done, this waits for all later submissions too."""
+        if self._rows is None:
+            size = self._shape[0] * self._shape[1]
+            try:
+                self._buffer.map_sync("READ_NOSYNC", 0, size)
+            except (RuntimeError, AttributeError, *GPU_ERRORS) as error:  # a destroyed device has no poller
+                raise gpu_failure(error, self._gpu) from error
+            self._rows = np.frombuffer(self._buffer.read_mapped(0, size, copy=False), np.uint8).reshape(
+                self._shape
+            )
+        return self._rows
+
+    def __enter__(self) -> Bytes:
+        return self.wait()
+
+    def __exit__(self, error: object, *_: object) -> None:
+        if error is None:  # A traceback may still hold the rows.
+            self._buffer.unmap()
+            self._free.append(self._buffer)
+
+
 class Readback:
     """A ring of staging buffers, as many as are in use at once, reused from picture to picture."""
 
@@ -20,14 +51,8 @@ class Readback:
         self._gpu = gpu
         self._free: list[wgpu.GPUBuffer] = []
 
-    def rows(
-        self, texture: wgpu.GPUTexture, encoder: wgpu.GPUCommandEncoder | None = None
-    ) -> contextlib.AbstractContextManager[Bytes]:
-        """Queue a copy, or add one to `encoder`. After it the texture may be drawn to again.
-
-        Entering the result, on any thread, waits for the GPU and lends the pixels as (height, bytes), each
-        row padded at its end.
-        """
+    def rows(self, texture: wgpu.GPUTexture, encoder: wgpu.GPUCommandEncoder | None = None) -> Reading:
+        """Queue a copy, or add one to `encoder`. After it the texture may be drawn to again."""
         width, height, _ = texture.size
         stride = -(-width * _PIXEL_BYTES[texture.format] // _ROW_ALIGNMENT) * _ROW_ALIGNMENT
         # Out of our hands until it is unmapped again, so that an interrupt cannot leave a mapped one behind.
@@ -41,15 +66,4 @@ class Readback:
         )
         if encoder is None:
             self._gpu.queue.submit([commands.finish()])
-        return self._mapped(buffer, height, stride)
-
-    @contextlib.contextmanager
-    def _mapped(self, buffer: wgpu.GPUBuffer, height: int, stride: int) -> Iterator[Bytes]:
-        size = stride * height
-        try:
-            buffer.map_sync("READ_NOSYNC", 0, size)
-        except (RuntimeError, AttributeError, *GPU_ERRORS) as error:  # a destroyed device lacks its poller
-            raise gpu_failure(error, self._gpu) from error
-        yield np.frombuffer(buffer.read_mapped(0, size, copy=False), np.uint8).reshape(height, stride)
-        buffer.unmap()
-        self._free.append(buffer)
+        return Reading(self._gpu, buffer, (height, stride), self._free)

@@ -1,7 +1,7 @@
 """One tile's meshes and per-feature paint, on the GPU."""
 
 from collections.abc import Container, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +30,8 @@ class Plan:
     states: States | None
     """None if no layer reads them."""
     pictures: Hashable
+    blank: dict[int, "Survey"] = field(default_factory=dict)
+    """By zoom, the survey of a tile that has nothing yet."""
 
 
 class _Piece(NamedTuple):
@@ -79,7 +81,10 @@ class LaidTile:
         if plan not in self._surveys:
             if len(self._surveys) > 8:
                 self._surveys.clear()
-            self._surveys[plan] = self._survey(plan)
+            is_blank = not (self._pieces or self._cells)
+            if is_blank and self._zoom not in plan.blank:
+                plan.blank[self._zoom] = self._survey(plan)
+            self._surveys[plan] = plan.blank[self._zoom] if is_blank else self._survey(plan)
         return self._surveys[plan]
 
     def receive(self, plan: Plan, orders: dict[MeshLayer, Order], deliveries: Sequence[Delivery]) -> None:

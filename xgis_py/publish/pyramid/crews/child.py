@@ -52,9 +52,12 @@ def _post(outbox: queue.Queue[bytes], pipe: IO[bytes]) -> None:
     """A pipe holds about one tile, and drawing should not wait while the parent stores those of others."""
     with contextlib.suppress(OSError):  # The parent has gone.
         while True:
-            pipe.write(outbox.get())
+            # Each write takes the GIL from the drawing thread, so all that waits goes in one.
+            messages = [outbox.get(), *(outbox.get() for _ in range(outbox.qsize()))]
+            pipe.write(b"".join(messages))
             pipe.flush()
-            outbox.task_done()
+            for _ in messages:
+                outbox.task_done()
     os._exit(0)
 
 
