@@ -42,7 +42,7 @@ def __getattr__(name: str) -> Any:
     if name == "Map":
         with no_collections():
             from xgis_py.map import Map
-
+        globals()["Map"] = Map
         return Map
     if name == "add_basemap":
         from xgis_py.publish.plot.basemap import add_basemap

@@ -4,6 +4,9 @@ import contextlib
 import gc
 from collections.abc import Iterator
 
+_FROZEN_BY_PYTHON = 1000
+"""Objects. Python 3.12 starts with a few hundred frozen. `gc.freeze()` adds thousands in any program."""
+
 
 def keep_freed_memory() -> None:
     """glibc gives freed memory back, to be faulted in anew, unless it has seen a larger block freed.
@@ -22,7 +25,7 @@ def no_collections() -> Iterator[None]:
     gc.disable()
     try:
         yield
-        if not gc.get_freeze_count():  # What the application froze must stay so.
+        if gc.get_freeze_count() <= _FROZEN_BY_PYTHON:  # What the application froze must stay so.
             gc.freeze()
             gc.unfreeze()
     finally:

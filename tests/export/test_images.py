@@ -1,3 +1,4 @@
+import contextlib
 import io
 import zlib
 
@@ -5,9 +6,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from xgis_py.export import cutter
 from xgis_py.export.images import encode, encode_square
 from xgis_py.export.pixels import crop, straight_rgba
 from xgis_py.export.png import png_of
+from xgis_py.geo.blocks import block_of
+from xgis_py.geo.tile import TileID
 
 
 def decoded(data):
@@ -57,3 +61,14 @@ def test_a_square_is_its_part_of_the_picture(kind):
 def test_premultiplying_is_undone():
     rows = np.array([[64, 32, 0, 128, 0, 0, 0, 0, 1, 2, 3, 255]], np.uint8)
     assert straight_rgba(rows, 3).tolist() == [[[128, 64, 0, 128], [0, 0, 0, 0], [1, 2, 3, 255]]]
+
+
+@pytest.mark.parametrize("seconds", [-1, 60])
+def test_a_block_is_cut_alike_here_and_on_threads(monkeypatch, seconds):
+    monkeypatch.setattr(cutter, "_WORTH_A_THREAD", seconds)
+    rgba, tiles = noise(32, 48, opaque=True), [TileID(3, 2 + x, 5 + y) for x in range(3) for y in range(2)]
+    with contextlib.closing(cutter.Cutter(16, "png")) as knife:
+        files = knife.cut(block_of(tiles), contextlib.nullcontext(rgba.reshape(32, -1)))
+    assert [tile for tile, _ in files] == tiles
+    for (_, x, y), file in files:
+        assert np.array_equal(decoded(file), rgba[16 * (y - 5) :, 16 * (x - 2) :][:16, :16])

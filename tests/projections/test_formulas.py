@@ -144,7 +144,7 @@ def test_the_projection_is_the_style_s_until_one_is_chosen():
         for name in PROJECTIONS:
             map_.set_projection(name)
             map_.set_style(round_style)
-            assert (map_.projection, map_.camera.zoom) == (name, 2)
+            assert (map_.projection, map_.get_projection(), map_.camera.zoom) == (name, name, 2)
         map_.set_projection({"type": ["step", ["zoom"], "vertical-perspective", 3, "mercator"]})
         assert np.isnan(map_.project((170, 0))).all()
         map_.jump_to(zoom=3)
