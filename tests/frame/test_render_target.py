@@ -1,3 +1,7 @@
+import contextlib
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -73,6 +77,17 @@ def test_it_can_be_drawn_to_again_while_read_backs_are_in_flight(samples):
     for red, waiting in enumerate(pending):
         with waiting as rows:
             assert colors(np.array(rows)) == {(red, 0, 0, 255)}
+
+
+def test_rows_keep_their_buffer_after_an_interrupt():
+    reading = Readback(shared_gpu()).rows(RenderTarget(shared_gpu(), SIZE).texture)
+    buffer = weakref.ref(reading._buffer)
+    with contextlib.suppress(KeyboardInterrupt), reading as rows:
+        strip = rows[8:].view(np.uint32)
+        raise KeyboardInterrupt
+    del reading, rows
+    gc.collect()
+    assert buffer() is not None and not strip.any()
 
 
 def test_destroying_it_spares_recorded_work_and_may_be_repeated():

@@ -42,6 +42,32 @@ def test_cropped_tiles_show_what_whole_ones_do(view, monkeypatch):
     assert fewer < more * 0.75
 
 
+SPIKE = feature("LineString", [[0.02, 0.0118], [0.0135, 0.011], [0.02, 0.0102]])
+MITERED = {"layout": {"line-miter-limit": 20}}
+SWELLING = ["interpolate", ["linear"], ["zoom"], 14, 2, 14.25, 100, 14.5, 2]
+RINGS = [area(low, low, low + 0.001, low + 0.001)["geometry"]["coordinates"][0] for low in (0.002, 0.0105)]
+
+
+@pytest.mark.parametrize(
+    ("shape", "line", "zoom"),
+    [
+        (SPIKE, layer("line", width=13) | MITERED, 14),
+        (SPIKE, layer("line", offset=6) | MITERED, 14),
+        (feature("LineString", [[0.0133, 0.005], [0.0133, 0.02]]), layer("line", width=SWELLING), 14.25),
+        (feature("Polygon", RINGS), layer("line"), 14),
+    ],
+    ids=["a long miter", "an offset miter", "a width that peaks between zooms", "a hole outside its shell"],
+)
+def test_what_reaches_in_from_afar_is_kept(shape, line, zoom, monkeypatch):
+    def picture():
+        with open_map(style([shape], line), size=(64, 64), center=(0.011, 0.011), zoom=zoom) as map_:
+            return map_.render()
+
+    cropped = picture()
+    monkeypatch.setattr(meshes, "crop_of", lambda *_: None)
+    assert cropped.any() and np.array_equal(cropped, picture())
+
+
 def test_the_overdraw_report_counts_the_same_triangles_after_a_cropped_picture():
     with open_map(scatter(), zoom=14) as fresh, open_map(scatter(), zoom=14) as used:
         used.render()

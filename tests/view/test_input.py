@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from tests.drawing import BLUE, RED, area, colors, layer, style
 from tests.view.screen import difference
@@ -122,6 +123,16 @@ def test_dragging_a_marker(screen, draggable):
     assert tuple(picture[125, 200]) == BLUE and difference(picture, screen.map.render()) <= 1
     screen.map.remove_marker(marker)
     assert colors(screen.settle()) == {RED}
+
+
+def test_a_raster_adjustment_that_is_unset_fades_away(show, tmp_path):
+    Image.new("RGB", (256, 256), "red").save(tmp_path / "tile.png")
+    source = {"type": "raster", "tiles": [(tmp_path / "tile.png").as_uri()], "tileSize": 256}
+    screen = show({"version": 8, "sources": {"data": source}, "layers": [layer("raster", saturation=-1)]})
+    screen.settle()
+    screen.map.set_paint_property("raster", "raster-saturation", None)
+    grey, halfway, red = (int(screen.frame(seconds)[64, 64, 0]) for seconds in (0, 0.15, 0.2))
+    assert grey < halfway < red == 255
 
 
 def test_paint_changes_over_its_transition_but_render_shows_the_end(screen):

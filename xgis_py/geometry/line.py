@@ -47,7 +47,7 @@ _BEVEL, _SQUARE, _ROUND = 1, 1, 2
 _MOST_VERTICES = (8, 24)
 """For each segment of a plain line and of a textured one: its quads and a wedge."""
 _SPARE_VERTICES = 1 << 14
-_LONGEST_MITER = 60.0
+LONGEST_MITER = 60.0
 _SHARP = math.cos(math.radians(75))
 _STRAIGHT_RUN = 240.0
 """Tile units before and after a sharp corner within which dashes and patterns may be bent."""
@@ -255,7 +255,7 @@ def _join(dx: float, dy: float, next_dx: float, next_dy: float, stroke: _Stroke)
     skew = math.copysign(math.sqrt(max(miter * miter - 1, 0.0)), dx * next_dy - dy * next_dx)
     if stroke.join == _ROUND and miter >= stroke.round_limit:
         return _End(-skew, skew, -skew, True, False) if miter <= 2 else _End(1.0, 1.0, 0.0, True, False)
-    if miter <= (1.05 if stroke.join == _BEVEL else min(stroke.miter_limit, _LONGEST_MITER)):
+    if miter <= (1.05 if stroke.join == _BEVEL else min(stroke.miter_limit, LONGEST_MITER)):
         return _End(-skew, skew, -skew, False, False)
     if miter <= 2:
         return _End(min(-skew, 0.0), min(skew, 0.0), -skew, False, True)

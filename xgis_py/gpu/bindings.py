@@ -8,6 +8,7 @@ import contextlib
 import hashlib
 import importlib
 import io
+import threading
 from typing import Any
 
 import cffi
@@ -54,7 +55,10 @@ def _check_line(text: str) -> str:
     return f"# {hashlib.sha256(text.encode()).hexdigest()}"
 
 
-_usual, cffi.FFI = cffi.FFI, _Declared
+_usual, _importer = cffi.FFI, threading.get_ident()
+cffi.FFI = lambda *args, **kwargs: (
+    _Declared() if threading.get_ident() == _importer else _usual(*args, **kwargs)
+)
 try:
     lib = importlib.import_module("wgpu.backends.wgpu_native._ffi").lib
     extras = importlib.import_module("wgpu.backends.wgpu_native.extras")

@@ -1,5 +1,6 @@
 """Bringing a texture's pixels back to the CPU."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,14 @@ from xgis_py.table.arrays import Bytes
 
 _ROW_ALIGNMENT = 256
 _PIXEL_BYTES = {"rgba8unorm": 4, "r16float": 2, "rgba16float": 8}
+
+
+class _Mapped:
+    """Every array over a buffer's memory holds this, so none outlives it, even on a thread left running."""
+
+    def __init__(self, buffer: wgpu.GPUBuffer, shape: tuple[int, int]) -> None:
+        self._buffer, memory = buffer, buffer.read_mapped(0, math.prod(shape), copy=False)
+        self.__array_interface__ = np.frombuffer(memory, np.uint8).reshape(shape).__array_interface__
 
 
 @dataclass(eq=False)
@@ -25,21 +34,18 @@ class Reading:
     def wait(self) -> Bytes:
         """Unless the copy is already done, this waits for all later submissions too."""
         if self._rows is None:
-            size = self._shape[0] * self._shape[1]
             try:
-                self._buffer.map_sync("READ_NOSYNC", 0, size)
+                self._buffer.map_sync("READ_NOSYNC", 0, math.prod(self._shape))
             except (RuntimeError, AttributeError, *GPU_ERRORS) as error:  # a destroyed device has no poller
                 raise gpu_failure(error, self._gpu) from error
-            self._rows = np.frombuffer(self._buffer.read_mapped(0, size, copy=False), np.uint8).reshape(
-                self._shape
-            )
+            self._rows = np.asarray(_Mapped(self._buffer, self._shape))
         return self._rows
 
     def __enter__(self) -> Bytes:
         return self.wait()
 
     def __exit__(self, error: object, *_: object) -> None:
-        if error is None:  # A traceback may still hold the rows.
+        if error is None:  # Otherwise a traceback or a thread may still hold the rows.
             self._buffer.unmap()
             self._free.append(self._buffer)
 

@@ -34,10 +34,8 @@ class MeshPainter:
         """False for a frame whose triangles are counted, which must not depend on earlier frames."""
         self._stage, self._content = stage, content
         self._tiles: Cache[_Key, LaidTile] = Cache(_GPU_BYTES, lambda it: it.keep_only(()))
-        self._planner, self._sheets = (
-            Planner(content, pictures),
-            Sheets(functools.partial(_find, self._tiles)),
-        )
+        self._planner = Planner(content, pictures)
+        self._sheets = Sheets(functools.partial(_find, self._tiles))
         self._plans: dict[Reach, Plan] = {}
         self._sources: set[FeatureSource] = set()
         self._draws: list[SheetDraws] | None = None
@@ -52,19 +50,18 @@ class MeshPainter:
         if view == self._whole:
             return jobs
         shown = [(reach, tile) for reach in self._plans for tile in reach.tiles(camera)]
-        has_crops = False
-        for (reach, tile), laid in zip(shown, self._laid(shown, camera), strict=True):
-            source, plan, has_crops = reach.source, self._plans[reach], has_crops or bool(laid.crop)
+        tiles = self._laid(shown, camera)
+        for (reach, tile), laid in zip(shown, tiles, strict=True):
+            source, plan = reach.source, self._plans[reach]
             if orders := laid.survey(plan).missing:
-                plot, receive = (
-                    Plot(tile.wrapped(), laid.crop),
-                    functools.partial(self._receive, laid, plan, orders),
-                )
+                plot = Plot(tile.wrapped(), laid.crop)
+                receive = functools.partial(self._receive, laid, plan, orders)
                 work = functools.partial(self._lay_out, source, plot, list(orders.values()), plan)
                 remote, loads = self._content.is_remote(source), self._content.loads([source], tile)
                 jobs[reach, plot.tile] = Job(work, receive, remote, loads=loads)
         self._sources.update(reach.source for reach in self._plans)
-        self._draws, self._whole = None, None if jobs or has_crops else view
+        self._draws = None
+        self._whole = None if jobs or any(it.crop for it in tiles) else view
         # A view comes back to its tiles. Pictures seldom do, and memory that is reused at once is faster.
         self._share = 1 if is_live() else 1 / 16 if camera.seamless else 1 / 4
         if jobs and not is_live():

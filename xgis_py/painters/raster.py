@@ -71,7 +71,8 @@ class RasterPainter:
         for layer, source in self._shown(layers, camera):
             block = LayerPaint(_SLOTS, layer, self._pictures).block(camera.zoom)
             sampler = self._sampler(layer, camera, isinstance(source, RasterSource))
-            spec = variant(_RASTER, ADJUSTED=any(layer.paint[it].is_set for it in _ADJUSTMENTS))
+            adjustments = (layer.paint[name] for name in _ADJUSTMENTS)
+            spec = variant(_RASTER, ADJUSTED=any(it.is_set or it.changes_with_time for it in adjustments))
             batches = self._tiles.batches(self._placed(source, camera), spec, block, sampler)
             yield Drawable(layer.id, self._stage, batches)
 

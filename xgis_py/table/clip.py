@@ -91,13 +91,17 @@ def _touching(boxes: Doubles, among: Ints, every: bool, window: Window, found: I
 
 @kernel
 def _keep_meeting(survey: Survey, box: Box, parts: Ints) -> int:
-    """Move to the front of `parts` those that meet `box`, or are holes in one that does. Returns how many."""
-    boxes, count = survey.boxes, 0
+    """Move to the front of `parts` those that meet `box`, a shell with its holes. Returns how many."""
+    boxes, kept, count, last_shell = survey.boxes, 0, 0, -1
+    meets = False
     for part in parts:
-        shell, parts[count] = survey.shells[part], part
-        across = (boxes[shell, 0] <= box[2]) & (boxes[shell, 2] >= box[0])
-        count += across & (boxes[shell, 1] <= box[3]) & (boxes[shell, 3] >= box[1])
-    return count
+        if survey.shells[part] != last_shell:
+            last_shell, count, meets = survey.shells[part], kept, False
+        parts[count], count = part, count + 1
+        across = (boxes[part, 0] <= box[2]) & (boxes[part, 2] >= box[0])
+        meets |= across & (boxes[part, 1] <= box[3]) & (boxes[part, 3] >= box[1])
+        kept = count if meets else kept
+    return kept
 
 
 @kernel

@@ -51,8 +51,7 @@ class Cache(Generic[Key, Value]):
         """The value for `key`, made once however many threads ask. A failure is not remembered."""
         if (value := self.get(key)) is not None:
             return value
-        making = self._making.setdefault(key, threading.Lock())
-        with making:
+        with self._making.setdefault(key, threading.Lock()):
             try:
                 if (value := self.get(key)) is None:
                     value = make()

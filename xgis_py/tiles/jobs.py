@@ -5,6 +5,7 @@ than the call. So the drawing thread lays out, and helpers take only the long ca
 """
 
 import contextlib
+import functools
 import os
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Mapping
@@ -35,7 +36,7 @@ class Job(NamedTuple):
     replaces: bool = False
     """Whether its result makes other jobs' out of date."""
     loads: Loads | None = None
-    """Given for layout: calls that put its tiles in the cache, which `work` would otherwise do itself."""
+    """Only layout has them: calls that load its tiles ahead of `work`. Other jobs go to a helper whole."""
 
 
 Jobs = Mapping[Hashable, Job]
@@ -91,14 +92,18 @@ def meanwhile(call: Callable[[], Result], is_long: bool) -> Callable[[], Result]
 
 
 def _run_here(jobs: list[Job], reporter: Reporter) -> None:
-    worked: deque[tuple[Job, Any]] = deque()
+    unfinished: deque[Callable[[], None]] = deque()
+
+    def finish_all_but(count: int) -> None:
+        while len(unfinished) > count:
+            with _reporting(reporter):
+                unfinished.popleft()()
+
     for job in jobs:
         with _reporting(reporter):
-            worked.append((job, job.work()))
-        while len(worked) > (0 if job is jobs[-1] else _JOBS_AHEAD):
-            earlier, result = worked.popleft()
-            with _reporting(reporter):
-                earlier.finish(result)
+            unfinished.append(functools.partial(job.finish, job.work()))
+        finish_all_but(_JOBS_AHEAD)
+    finish_all_but(0)
 
 
 @contextlib.contextmanager

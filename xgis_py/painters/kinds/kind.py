@@ -80,10 +80,9 @@ class MeshLayer(ABC):
         return self.paint.hidden(zoom)
 
     def may_hide(self, zoom: int) -> bool:
-        """Whether it is `hidden` anywhere from this zoom to the next. No curve dips to 0 between stops."""
+        """Whether it is `hidden` anywhere from this zoom to the next."""
         if zoom not in self._may_hide:
-            stops = (stop for it in self._zooming for stop in it.zoom_stops if zoom < stop < zoom + 1)
-            self._may_hide[zoom] = self._is_changing or any(map(self.hidden, {zoom, zoom + 1, *stops}))
+            self._may_hide[zoom] = self._is_changing or any(map(self.hidden, self._turning_points(zoom)))
         return self._may_hide[zoom]
 
     def block(self, zoom: float, light: Mapping[str, Property]) -> Floats:
@@ -114,7 +113,7 @@ class MeshLayer(ABC):
     def margin(self, zoom: int) -> int:
         """Its reach from this zoom to the next, rounded far up so that few edits change it."""
         if zoom not in self._margins:
-            reach = max(self.reach(zoom), self.reach(zoom + 0.5), self.reach(zoom + 1)) + 2
+            reach = max(map(self.reach, self._turning_points(zoom))) + 2
             self._margins[zoom] = 4 ** math.ceil(math.log(min(max(reach, 16), 1024), 4))
         return self._margins[zoom]
 
@@ -125,6 +124,11 @@ class MeshLayer(ABC):
             return PER_FEATURE_REACH
         value = paint.at(zoom)
         return math.hypot(*value) if isinstance(value, tuple) else abs(value)
+
+    def _turning_points(self, zoom: int) -> set[float]:
+        """From this zoom to the next, those at which its paint can be least or greatest."""
+        stops = (stop for it in self._zooming for stop in it.zoom_stops if zoom < stop < zoom + 1)
+        return {zoom, zoom + 1, *stops}
 
 
 @functools.cache

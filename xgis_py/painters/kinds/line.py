@@ -56,8 +56,10 @@ class Line(MeshLayer):
         width, gap, offset, shift = (
             self.extent(f"line-{it}", zoom) for it in ("width", "gap-width", "offset", "translate")
         )
-        # A mitered corner reaches twice as far as the line's edge.
-        return (2 * width + gap if gap else width) + 2 * offset + shift
+        # A corner reaches this many times as far as the line's edge. Up to 2, every kind of join is mitered.
+        limit = self.layer.layout["line-miter-limit"]
+        miter = line.LONGEST_MITER if limit.per_feature else min(max(limit.at(zoom), 2), line.LONGEST_MITER)
+        return ((width + gap / 2 if gap else width / 2) + offset) * miter + shift
 
     def pipelines(self, zoom: float) -> Sequence[PipelineSpec | None]:
         return self._pipelines
