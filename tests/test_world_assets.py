@@ -44,7 +44,7 @@ def test_the_map_is_small():
 
 
 def test_the_style_needs_only_the_archive():
-    assert [source["url"] for source in STYLE["sources"].values()] == ["pmtiles://world.pmtiles"]
+    assert [source["url"] for source in STYLE["sources"].values()] == ["xgis://world"]
     assert not {"glyphs", "sprite"} & STYLE.keys()
     used = {layer["source-layer"] for layer in STYLE["layers"] if "source" in layer}
     assert used == set(tile(2, 2, 1)) == {layer["id"] for layer in ARCHIVE.metadata()["vector_layers"]}

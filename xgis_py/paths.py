@@ -1,9 +1,12 @@
-"""Where xgis keeps files between runs."""
+"""Where xgis keeps its own files."""
 
 import os
 from pathlib import Path
 
 import platformdirs
+
+WORLD_FOLDER = Path(__file__).parent / "assets/world"
+"""The built-in map's style and tiles."""
 
 
 def cache_folder() -> Path:

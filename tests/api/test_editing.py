@@ -17,6 +17,18 @@ def map_():
         yield map_
 
 
+def test_setting_a_part_of_the_camera_moves_it(map_):
+    map_.center, map_.zoom, map_.bearing, map_.pitch = parts = (120, 0), 6, 30, 20
+    assert (map_.center, map_.zoom, map_.bearing, map_.pitch) == parts
+    assert colors(map_.render()) == {CLEAR}
+
+
+def test_a_slip_in_a_style_file_is_named_by_line_and_column(map_, tmp_path):
+    (tmp_path / "style.json").write_text('{\n  "version": 8,\n  "layers": [,]\n}')
+    with pytest.raises(XgisError, match=r"line 3, column 14"):
+        map_.set_style(tmp_path / "style.json")
+
+
 def test_paint_and_state_changes_tessellate_nothing(map_, monkeypatch):
     monkeypatch.setattr(fill, "triangulate", None)
     map_.set_paint_property("fill", "fill-color", "#0f0")

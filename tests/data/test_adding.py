@@ -2,6 +2,8 @@ import contextlib
 import json
 import runpy
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import geopandas
@@ -232,3 +234,53 @@ def test_a_view_shows_added_data_and_its_legend_and_picks_from_it():
         screen.settle()
         screen.click(*screen.map.project((-8, 0)))
         assert [it["id"] for it in screen.of_type("click")[0].features] == [1]
+
+
+def test_threads_that_add_at_once_get_an_id_each():
+    both = threading.Barrier(2)
+
+    class Slow:
+        @property
+        def __geo_interface__(self):
+            both.wait(30)
+            return BOXES[0].__geo_interface__
+
+    with open_map(BLANK) as map_, ThreadPoolExecutor(2) as pool:
+        assert set(pool.map(map_.add, [Slow(), Slow()])) == {"data-1", "data-2"} == set(map_.style["sources"])
+
+
+def test_data_that_is_added_again_keeps_its_place():
+    with open_map(BLANK) as map_:
+        for id in ("low", "grid", "high", "grid"):
+            map_.add(np.ones((2, 2)), bounds=(0, 0, 1, 1), id=id)
+        assert map_.layers == ["low-raster", "grid-raster", "high-raster"]
+        with pytest.raises(StyleError, match='did you mean "grid-raster"'):
+            map_.add(BOXES, before="grid")
+
+
+def test_numbers_held_as_text_are_categories_in_order_and_take_no_scale():
+    reds = [red for red, *_ in shades(["100", "5", "20", "7"], cmap="gray")]
+    assert np.argsort(reds).tolist() == [1, 3, 2, 0]
+    with pytest.raises(XgisError, match="categories such as 'NA'"):
+        shades(["5", "NA", "100", "20"], vmin=0, vmax=100)
+    with pytest.raises(XgisError, match="above 0"):
+        shades([-1, -2, 0, -3], scale="log")
+
+
+def test_empty_data_keeps_its_scale_for_what_comes_later():
+    with open_map(BLANK) as map_:
+        id = map_.add({"lon": [], "lat": [], "v": []}, "v", BLACK_TO_RED, vmin=0, vmax=9, opacity=1)
+        map_.set_data(id, {"lon": [0], "lat": [0], "v": [9]})
+        assert RED in colors(map_.render())
+
+
+def test_on_the_built_in_map_paths_start_from_the_working_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("land.geojson").write_text(json.dumps(collection(area(-50, -50, 50, 50))))
+    with Map(size=(64, 64), center=(0, 0), zoom=3, attribution=False) as map_:
+        map_.set_data(map_.add(BOXES, color="red", opacity=1), "land.geojson")
+        assert colors(map_.render()) == {RED}
+        with Map(map_.style, size=(64, 64)) as copy:
+            assert copy.attribution == "Natural Earth" and copy.render().any()
+    with pytest.raises(StyleError, match="GeoJSON, not a style"):
+        Map("land.geojson")

@@ -14,6 +14,7 @@ from tests.drawing import area, collection, draw, feature, layer, open_map, styl
 from tests.makers import Server
 from xgis_py import SourceError
 from xgis_py.sources.datasets.capture import capture
+from xgis_py.sources.datasets.files import read_file
 
 LON, LAT = np.array([1.0, -3.0]), np.array([2.0, 4.0])
 EVERY_KIND = style([], layer("fill", color="red"), layer("line", color="blue"), layer("circle", radius=2))
@@ -92,12 +93,59 @@ def test_a_style_may_name_a_gis_file(tmp_path, suffix):
     assert found["properties"] == {"n": 5, "name": "Zürich"} and type(found["properties"]["n"]) is int
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "lon,lat\n1,2\n−3,4\n-,-\nNA,n/a\n,\n",
+        "lon;lat\n1,0;2,0\n-3,0;4,0\n",
+        "lon, lat\r\n1, 2\r\n-3, 4\r\n",
+        "WKT,n\nPOINT (1 2),1\nPOINT (-3 4),2\n",
+    ],
+)
+def test_a_csv_as_people_save_it(tmp_path, text):
+    (tmp_path / "a.csv").write_bytes(text.encode())
+    assert np.array_equal(picture_of(tmp_path / "a.csv"), picture_of((LON, LAT)))
+
+
+def test_a_csv_s_gaps_leave_its_numbers_numbers_and_its_codes_codes(tmp_path):
+    (tmp_path / "a.csv").write_text("lon,lat,v,zip,land\n1,2,5.5,01234,NA\n3,4,NA,NA,FR\n")
+    assert list(map(read_file(str(tmp_path / "a.csv")).attributes.row, range(2))) == [
+        {"v": 5.5, "zip": "01234", "land": "NA"},
+        {"v": None, "zip": "NA", "land": "FR"},
+    ]
+
+
+def test_records_and_columns_with_pandas_gaps_are_points():
+    records = [{"lon": 1, "lat": 2, "type": "shop"}, {"lon": -3, "lat": 4}, {"lon": None}]
+    frame = pd.DataFrame({"lon": [1, -3, pd.NA], "lat": [2, 4, pd.NA]})
+    assert np.array_equal([picture_of(records), picture_of(frame)], [picture_of((LON, LAT))] * 2)
+
+
+@pytest.mark.parametrize("crs", ["ESRI:54030", "ESRI:54009"])
+def test_a_world_map_whose_shapes_touch_its_rim_is_reprojected(public_data, crs):
+    countries = geopandas.read_file(public_data / "files/ne_110m_countries.geojson").geometry
+    land = style([], layer("fill", color="red"))
+    pictures = []
+    for shapes in (countries, countries.to_crs(crs)):
+        with open_map(land, size=(256, 256), zoom=-1) as map_:
+            map_.set_data("data", shapes)
+            pictures.append(map_.render()[..., 3] > 127)
+    assert pictures[0].any() and (pictures[0] != pictures[1]).mean() < 0.001
+
+
 def test_csv_and_bad_files(tmp_path):
     (tmp_path / "a.csv").write_text("name,Lat,Lon\na,2,1\nb,4,-3\n", "utf-8-sig")
     assert np.array_equal(picture_of(tmp_path / "a.csv"), picture_of((LON, LAT)))
     (tmp_path / "b.csv").write_text("name,n\na,2\n")
     (tmp_path / "c.shp").write_text("not a shapefile")
-    for name, message in (("b.csv", "has no geometry"), ("c.shp", "cannot read"), ("d.gpkg", "is missing")):
+    (tmp_path / "e.csv").write_text("lon,lat\n1,2\n74.0W,40.7N\n")
+    messages = {
+        "b.csv": """needs columns "lon" and "lat".*'name', 'n'""",
+        "c.shp": "cannot read",
+        "d.gpkg": "is missing",
+        "e.csv": "longitudes must be numbers.*74.0W",
+    }
+    for name, message in messages.items():
         with pytest.raises(SourceError, match=message):
             picture_of(tmp_path / name)
     with Server() as server, pytest.raises(SourceError, match="downloaded first"):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.drawing import BLUE, RED, area, colors, layer, style
+from tests.drawing import BLUE, GREEN, RED, area, colors, layer, style
 from tests.view.screen import difference
 from xgis_py import XgisError
 
@@ -121,6 +121,10 @@ def test_dragging_a_marker(screen, draggable):
     assert (screen.map.camera.center == (0, 0)) == bool(screen.of_type("drag")) == draggable
     picture = screen.settle()
     assert tuple(picture[125, 200]) == BLUE and difference(picture, screen.map.render()) <= 1
+    marker.color = "lime"
+    assert GREEN in colors(screen.settle())
+    with pytest.raises(XgisError, match="CSS colour"):
+        marker.color = "bluish"
     screen.map.remove_marker(marker)
     assert colors(screen.settle()) == {RED}
 

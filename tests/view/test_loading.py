@@ -182,6 +182,16 @@ def test_a_failure_is_reported_and_tried_again(show, server, monkeypatch, on_err
     assert colors(screen.settle()) == {(102, 0, 0, 255)}
 
 
+def test_good_data_does_not_wait_for_the_retry_of_bad(show, monkeypatch, tmp_path):
+    monkeypatch.setattr(background, "FIRST_RETRY", 60)
+    screen = show(style([], layer("fill", color="red")))
+    screen.settle()
+    screen.map.set_data("data", tmp_path / "missing.geojson")
+    screen.settle()
+    screen.map.set_data("data", collection(LAND))
+    assert colors(screen.settle()) == {RED} and len(screen.of_type("error")) == 1
+
+
 def test_jobs_run_nearest_first_and_those_that_left_the_view_never_run(monkeypatch):
     monkeypatch.setattr(background, "LAYOUT_THREADS", 1)
     started, gate, done = [], threading.Event(), threading.Semaphore(0)

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.drawing import area, collection, layer
+from tests.drawing import area, collection, colors, layer
 from tests.view.desktop import ROOT, ask, need, wait_for
 from tests.view.screen import difference
 
@@ -111,6 +111,14 @@ def test_xgis_view_makes_up_a_style_for_data(tmp_path, name):
     with Subject(str(file)).open(size=(200, 200)) as map_:
         found = map_.query_rendered_features(map_.project((20.5, 10.5)))
         assert {it["properties"].get("name") for it in found} >= {"Chad" if "world" in name else "plot"}
+
+
+def test_xgis_view_finds_the_layers_of_an_archive_that_lists_none(public_data):
+    from xgis_py.view.subject import Subject
+
+    with Subject(str(public_data / "basemap/omt.pmtiles")).open(size=(200, 200)) as map_:
+        assert {"water-fill", "boundary-line"} <= set(map_.layers)
+        assert len(colors(map_.render())) > 1
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -2,7 +2,6 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from xgis_py.geo.mercator import to_world
 from xgis_py.overlays.view import Footprint, bounds_of
 from xgis_py.sources.datasets.dataset import Dataset
 from xgis_py.sources.open import load_features
+from xgis_py.style.checks.problems import suggestion
 from xgis_py.style.document import Style
 from xgis_py.table.arrays import Doubles
 
@@ -47,6 +47,7 @@ class Adding(Output, Overlaying):
     def __init__(self) -> None:
         super().__init__()
         self._added: dict[str, _Added] = {}
+        self._numbers = itertools.count(1)
         self._legend = functools.lru_cache(1)(draw_legend)
 
     def add(
@@ -77,7 +78,7 @@ class Adding(Output, Overlaying):
             cmap: A colour map's name, a matplotlib Colormap, a list of colours, or colours by category.
             before: The layer to go beneath, or "labels". By default it goes on top.
             legend: Whether to draw a legend, or its title.
-            id: Names the source. What was added under this id before is replaced.
+            id: Names the source. What was added under this id before is replaced, in its place.
             bounds: A grid's outer edges, as (west, south, east, north).
             color: The one colour for all features, without a `column`.
             opacity: From 0 to 1.
@@ -89,7 +90,10 @@ class Adding(Output, Overlaying):
             fit: Whether to show all that has been added. By default it does unless you have set the camera.
         """
         choices = Choices(cmap, vmin, vmax, scale, categorical, missing_color)
-        id = id or next(it for it in _names() if it not in self._content.style.sources)
+        if column is not None and np.ndim(column):
+            raise XgisError("column is a property's name. Longitudes and latitudes go in one tuple")
+        names = (f"data-{number}" for number in self._numbers)  # They are not reused, even by another thread.
+        id = id or next(it for it in names if it not in self._content.style.sources)
         if bounds is not None:
             addition = _raster(id, data, bounds, choices, opacity)
         else:
@@ -167,7 +171,11 @@ class Adding(Output, Overlaying):
         if before == "labels" and before not in ids:
             before = first_label(kept)
         elif before is not None and before not in ids:
-            raise StyleError(f'there is no layer {before!r} to go beneath; "labels" needs no id')
+            hint = suggestion(before, ids) or '; "labels" needs no id'
+            raise StyleError(f"there is no layer {before!r} to go beneath{hint}")
+        elif before is None and id in self._added:
+            above = itertools.dropwhile(lambda it: it.source != id, style.layers)
+            before = next((it.id for it in above if it.source != id), None)
         Style({"version": 8, "sources": {id: addition.source}, "layers": addition.layers}, Reporter())
 
         if id in self._added:
@@ -180,10 +188,6 @@ class Adding(Output, Overlaying):
             self._fit(
                 {name: Footprint(without_poles(it.extent), Padding()) for name, it in self._added.items()}
             )
-
-
-def _names() -> Iterator[str]:
-    return (f"data-{number}" for number in itertools.count(1))
 
 
 def _raster(id: str, grid: Any, bounds: Any, choices: Choices, opacity: float | None) -> _Addition:

@@ -10,7 +10,6 @@ from xgis_py.furniture.plates import UNITS, Plates
 from xgis_py.furniture.stamp import Stamp
 from xgis_py.geo.camera import Camera
 from xgis_py.overlays.pin import PIN_COLOR
-from xgis_py.style.color import parse_color
 from xgis_py.symbols.attribution import plain_credit
 
 
@@ -29,11 +28,9 @@ class Furnishing(MapBase):
         self, position: Sequence[float], color: str = PIN_COLOR, draggable: bool = False
     ) -> Marker:
         """Stand a pin on a (longitude, latitude). Set the result's `position` to move it."""
-        if not isinstance(color, str) or (parsed := parse_color(color)) is None:
-            raise XgisError(f"a marker's color is a CSS colour, not {color!r}")
-        marker = Marker(parsed, draggable, self.redraw)
-        marker.position = position
+        marker = Marker(position, color, draggable, self.redraw)
         self._markers = (*self._markers, marker)
+        self.redraw()
         return marker
 
     @guarded

@@ -20,7 +20,17 @@ _WORLD_VIEW = 2
 """A style's zoom up to this means to show the world, which each projection does at a zoom of its own."""
 
 
+def _camera_part(name: str) -> Any:
+    return property(
+        lambda self: getattr(self.camera, name),
+        lambda self, value: self.jump_to(**{name: value}),
+        doc=f"The camera's {name}. May be set.",
+    )
+
+
 class Viewing(Projecting):
+    center, zoom, bearing, pitch = map(_camera_part, ("center", "zoom", "bearing", "pitch"))
+
     @property
     def camera(self) -> Camera:
         """An immutable snapshot: `center`, `zoom`, `bearing`, `pitch`, `roll`, `padding`, `fov`, `size`."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from xgis_py.cli.labels import label_options
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 from xgis_py.cli.projection import projection_options
@@ -48,8 +49,7 @@ if TYPE_CHECKING:
 @click.option("--fov", type=float, help="The vertical field of view, in degrees.")
 @projection_options
 @click.option("--samples", type=click.Choice([1, 4]), default=1, show_default=True, help="4 multisamples.")
-@click.option("--font", "fonts", type=Path, multiple=True, help="A font file for labels. May be repeated.")
-@click.option("--language", help="A code such as de: names in that language, where the data has them.")
+@label_options
 @click.option("--attribution/--no-attribution", default=True, help="Whether to draw the sources' credit.")
 @click.option(
     "--debug",

@@ -1,11 +1,11 @@
 """`xgis serve`."""
 
 import importlib.util
-from pathlib import Path
 from typing import Any
 
 import click
 
+from xgis_py.cli.labels import label_options
 from xgis_py.cli.network import header_option
 from xgis_py.errors import XgisError
 from xgis_py.publish.server.settings import Settings
@@ -18,8 +18,7 @@ _POSITIVE, _NOT_NEGATIVE = click.IntRange(1), click.IntRange(0)
 @click.argument("styles", nargs=-1, metavar="[[ID=]STYLE]...")
 @click.option("--host", default="127.0.0.1", help="The address to listen on. 0.0.0.0 lets others in.")
 @click.option("-p", "--port", type=click.IntRange(0, 65535), default=8080, help="0 picks a free one.")
-@click.option("--font", "fonts", type=Path, multiple=True, help="A font file for labels. May be repeated.")
-@click.option("--language", help="A code such as de: names in that language, where the data has them.")
+@label_options
 @click.option("--public-url", help="The server's URL as clients see it, behind a proxy.")
 @click.option(
     "--cache", type=_NOT_NEGATIVE, default=_DEFAULTS.cache_bytes >> 20, help="MiB of pictures to keep."

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from xgis_py.cli.labels import label_options
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 from xgis_py.memory import lasting_imports
@@ -31,8 +32,7 @@ def _zoom_range(_: click.Context, __: click.Parameter, value: str) -> tuple[int,
 @click.option("--pixel-ratio", type=float, default=1, show_default=True, help="2 makes @2x tiles.")
 @click.option("--format", type=click.Choice(["png", "webp", "jpg", "jpeg"]), default="png", show_default=True)
 @click.option("--samples", type=click.Choice([1, 4]), default=1, show_default=True, help="4 multisamples.")
-@click.option("--font", "fonts", type=Path, multiple=True, help="A font file for labels. May be repeated.")
-@click.option("--language", help="A code such as de: names in that language, where the data has them.")
+@label_options
 @click.option("--overwrite", is_flag=True, help="Replace an output that is finished, or has other settings.")
 @click.option("--processes", type=click.IntRange(1), help="How many draw. Default: by cores and tiles.")
 @click.option("--scheduler", "client", metavar="ADDRESS", help="Draw on this Dask cluster.")

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from xgis_py.cli.labels import label_options
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
 from xgis_py.cli.projection import projection_options
@@ -20,7 +21,7 @@ from xgis_py.cli.projection import projection_options
 )
 @projection_options
 @click.option("--samples", type=click.Choice([1, 4]), help="Default: 4 on a GPU, 1 on a software adapter.")
-@click.option("--language", help="A code such as de: names in that language, where the data has them.")
+@label_options
 @click.option("--debug", type=click.Choice(["overdraw", "collisions", "tiles"]), help="Start in this view.")
 @network_options
 def view(target: str | None, **options: Any) -> None:

@@ -120,9 +120,15 @@ def choose_coloring(
     categorical = has_categories or choices.categorical or isinstance(choices.cmap, Mapping)
     if column.values.dtype.kind == "f" and not categorical:
         numbers = column.values if column.codes is None else column.values[column.codes]
-        colormap = read_colormap("viridis" if choices.cmap is None else choices.cmap)
-        return Ramp(_ramp_values(numbers[np.isfinite(numbers)], choices, of_dates), colormap, of_dates)
-    return _categories(column, choices.cmap, has_categories)
+    else:
+        categories = _categories(column, choices.cmap, has_categories)
+        if choices.vmin is None and choices.vmax is None and choices.scale == "linear":
+            return categories
+        if odd := max(categories.colors, key=_by_value, default=None):
+            raise XgisError(f"vmin, vmax and scale are for numbers and dates, not categories such as {odd!r}")
+        numbers = np.empty(0)  # The values are still to come.
+    colormap = read_colormap("viridis" if choices.cmap is None else choices.cmap)
+    return Ramp(_ramp_values(numbers[np.isfinite(numbers)], choices, of_dates), colormap, of_dates)
 
 
 def has_missing(column: Column) -> bool:
@@ -134,7 +140,10 @@ def has_missing(column: Column) -> bool:
 
 def _ramp_values(numbers: NDArray[Any], choices: Choices, of_dates: bool) -> Doubles:
     given = [_limit(it, of_dates) for it in (choices.vmin, choices.vmax)]
-    numbers = numbers[numbers > 0] if choices.scale == "log" else numbers
+    if choices.scale == "log" and len(numbers):
+        numbers = numbers[numbers > 0]
+        if not len(numbers) and None in given:
+            raise XgisError("a log scale needs values above 0")
     if not len(numbers) and None in given:
         return np.empty(0)
     low = float(numbers.min()) if given[0] is None else given[0]
@@ -178,7 +187,7 @@ def _categories(column: Column, cmap: Any, in_order: bool) -> Categories:
     )
     used = [(value, count) for value, count in zip(entries, uses, strict=True) if count]
     if not in_order:
-        used.sort(key=lambda it: (0, it[0], "") if isinstance(it[0], int | float) else (1, 0, str(it[0])))
+        used.sort(key=lambda it: _by_value(it[0]))
     counts: Counter[str] = Counter()
     for value, count in used:
         counts[_label(value)] += count
@@ -190,6 +199,15 @@ def _categories(column: Column, cmap: Any, in_order: bool) -> Categories:
     labels, has_other = [label for label in counts if label in common], len(common) < len(counts)
     table = (_default_palette() if cmap is None else read_colormap(cmap)).distinct(len(labels) + has_other)
     return Categories(dict(zip(labels, table, strict=False)), table[-1] if has_other else None)
+
+
+def _by_value(value: Any) -> tuple[float, str]:
+    """Numbers in order, even those held as text, and then the rest."""
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        number = math.nan
+    return math.inf if math.isnan(number) else number, str(value)
 
 
 def _default_palette() -> ColorMap:

@@ -34,7 +34,7 @@ def color_by(dataset: Dataset, name: str, choices: Choices) -> tuple[list[Any], 
         and all(it is ABSENT for it in column.values)
     ):
         names = list(attributes.row(0))
-        hint = suggestion(name, names) or f"; it has {', '.join(names) or 'none'}"
+        hint = suggestion(name, names) or f"; besides its coordinates it has {', '.join(names) or 'none'}"
         raise XgisError(f"the data has no column {name!r}{hint}")
     of_dates = bool(field and field.unit) and not choices.categorical
     if of_dates:

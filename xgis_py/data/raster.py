@@ -72,7 +72,7 @@ def _opaque(cells: Bytes) -> Bytes:
 
 def _colored(cells: NDArray[Any], choices: Choices) -> tuple[Bytes, Key]:
     masked, cells = np.ma.getmaskarray(cells), np.ma.getdata(cells)
-    missing = masked | np.isnan(cells)
+    missing = masked | ~np.isfinite(cells)
     known = cells[~missing]
     column = Column(np.unique(known) if cells.dtype == bool else known.astype(np.float64, copy=False))
     coloring = choose_coloring(column, choices)

@@ -5,21 +5,36 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from xgis_py.errors import XgisError
 from xgis_py.furniture.stamp import Stamp
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
 from xgis_py.overlays.pin import PIN_SIZE, pin
 from xgis_py.painters.pictures import premultiplied
-from xgis_py.style.color import Color
+from xgis_py.style.color import parse_color
 from xgis_py.table.arrays import Bytes
 
 
 class Marker:
-    """Made by `Map.add_marker`. Any thread may set its `position`."""
+    """Made by `Map.add_marker`. Any thread may set its `position` or `color`."""
 
-    def __init__(self, color: Color, draggable: bool, moved: Callable[[], None]) -> None:
-        self.color, self.draggable, self._moved = color, draggable, moved
-        self._position = (0.0, 0.0)
+    def __init__(
+        self, position: Sequence[float], color: str, draggable: bool, changed: Callable[[], None]
+    ) -> None:
+        self.draggable, self._changed = draggable, changed
+        self.position, self.color = position, color
+
+    @property
+    def color(self) -> str:
+        """A CSS colour."""
+        return self._color
+
+    @color.setter
+    def color(self, color: str) -> None:
+        if not isinstance(color, str) or parse_color(color) is None:
+            raise XgisError(f"a marker's color is a CSS colour, not {color!r}")
+        self._color = color
+        self._changed()
 
     @property
     def position(self) -> tuple[float, float]:
@@ -29,7 +44,7 @@ class Marker:
     @position.setter
     def position(self, lonlat: Sequence[float]) -> None:
         self._position = framing.to_place(lonlat, "a marker's position")
-        self._moved()
+        self._changed()
 
 
 def pins(markers: Sequence[Marker], camera: Camera) -> Iterator[tuple[Marker, Stamp]]:
@@ -47,5 +62,7 @@ def pins(markers: Sequence[Marker], camera: Camera) -> Iterator[tuple[Marker, St
 
 
 @functools.lru_cache(256)
-def _picture(color: Color, ratio: float) -> Bytes:
-    return premultiplied(pin(color, ratio))
+def _picture(color: str, ratio: float) -> Bytes:
+    parsed = parse_color(color)
+    assert parsed
+    return premultiplied(pin(parsed, ratio))

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import stat
 import threading
 from collections.abc import Iterable
@@ -114,12 +115,24 @@ class _Connection:
 
 
 def parse_json(data: bytes, what: str) -> Any:
+    text = as_utf8(data, what)
     try:
-        return msgspec.json.decode(as_utf8(data, what))
+        return msgspec.json.decode(text)
     except (msgspec.DecodeError, UnicodeError) as error:
-        raise SourceError(f"{what} is not valid JSON: {error}") from None
+        raise not_json(what, text, error) from None
     except RecursionError:
         raise LimitError(f"{what} is nested too deeply") from None
+
+
+def not_json(what: str, text: bytes, error: Exception) -> SourceError:
+    """msgspec counts bytes, and editors count lines."""
+
+    def place(match: re.Match[str]) -> str:
+        line, start = text.count(b"\n", 0, int(match[1])) + 1, text.rfind(b"\n", 0, int(match[1]))
+        return f"(line {line}, column {int(match[1]) - start})"
+
+    cause = re.sub(r"\(byte (\d+)\)", place, str(error))
+    return SourceError(f"{what} is not valid JSON: {cause}")
 
 
 def as_utf8(data: bytes, what: str) -> bytes:

@@ -10,7 +10,7 @@ from xgis_py.sources import antimeridian
 from xgis_py.sources.attributes import numbered
 from xgis_py.sources.datasets.capture import capture
 from xgis_py.sources.datasets.dataset import Dataset, Snapshot
-from xgis_py.sources.datasets.shapes import GIS_SUFFIXES, read_file
+from xgis_py.sources.datasets.files import GIS_SUFFIXES, read_file
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.geojson.cluster_properties import Evaluate
 from xgis_py.sources.geojson.read import read_geojson

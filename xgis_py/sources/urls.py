@@ -5,6 +5,7 @@ import re
 from urllib.parse import quote, unquote, urljoin
 
 from xgis_py.errors import SourceError
+from xgis_py.paths import WORLD_FOLDER
 
 _ARCHIVE = re.compile(r"(pmtiles|mbtiles)://", re.IGNORECASE)
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
@@ -17,6 +18,8 @@ def resolve(reference: str, base: str | None) -> str:
 
     Placeholders such as `{z}`, and a `pmtiles://` or `mbtiles://` prefix, are kept.
     """
+    if reference == "xgis://world":
+        return str(WORLD_FOLDER / "world.pmtiles")
     if archive := _ARCHIVE.match(reference):
         inner = reference[archive.end() :]
         if _ARCHIVE.match(inner) or inner.startswith("data:"):

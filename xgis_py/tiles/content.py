@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from xgis_py.errors import Reporter, StyleError, XgisError
 from xgis_py.geo.tile import TileID
 from xgis_py.live import is_foreground, is_live
+from xgis_py.paths import WORLD_FOLDER
 from xgis_py.recent import Recent
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.open import Source, open_source
@@ -31,7 +32,6 @@ from xgis_py.tiles.states import FeatureStates
 
 StyleLike = str | Path | Mapping[str, Any] | None
 
-WORLD_STYLE = Path(__file__).parents[1] / "assets/world/style.json"
 _DECODED_BYTES = 96 << 20
 _ANY_VALUE = Field("*", parameters=("feature",))
 
@@ -63,16 +63,19 @@ class Content:
         self.states = FeatureStates()
         self._opened: dict[str, _Opened] = {}
         self._opening: dict[str, Mapping[str, Any]] = {}
+        self._failed: dict[str, Mapping[str, Any]] = {}
         self._tiles: Cache[tuple[FeatureSource, TileID], SourceTile] = Cache(_DECODED_BYTES)
 
     def set_style(self, style: StyleLike, base_url: str | Path | None = None) -> None:
         """Change to a style given by path, URL or as a dict. If it is refused, the old one stays."""
+        if style is None or style == "":
+            style = self.fetcher.json(str(WORLD_FOLDER / "style.json"))
         if isinstance(style, Mapping):
             # A base that names no style file is a folder, with or without its last slash.
             folder = base_url is not None and not str(base_url).endswith((".json", "/"))
             document, base = style, base_url and resolve(f"{base_url}{'/' * folder}", None)
-        elif isinstance(style, str | Path | None):
-            base = resolve(str(style or WORLD_STYLE), None)
+        elif isinstance(style, str | Path):
+            base = resolve(str(style), None)
             if split_archive(base)[0]:
                 raise StyleError(f"{redact(base)} holds tiles, not a style: name it as a source's url in one")
             document = self.fetcher.json(base)
@@ -117,8 +120,9 @@ class Content:
             spec: Mapping[str, Any] = self.style.sources[name]
             if name not in self._opened or self._opened[name].spec is not spec:
                 # Data that is being read is finished first, or a quick run of changes would never show.
-                if not self._names_a_server(opening.get(name, spec), "data"):
-                    spec = self._opening[name] = opening.get(name, spec)
+                earlier = opening.get(name, spec)
+                if earlier is not self._failed.get(name) and not self._names_a_server(earlier, "data"):
+                    spec = self._opening[name] = earlier
                 work = functools.partial(self._open_in_background, name, spec)
                 adopt = functools.partial(self._adopt, name, spec)
                 jobs[name, id(spec)] = Job(work, adopt, self._names_a_server(spec, "data"), replaces=True)
@@ -177,12 +181,13 @@ class Content:
         try:
             return self._open(name, spec)
         except Exception:
-            self._opening.pop(name, None)
+            self._failed[name] = spec
             raise
 
     def _adopt(self, name: str, spec: Mapping[str, Any], source: Source) -> None:
         self._close(name)
         self._opening.pop(name, None)
+        self._failed.pop(name, None)
         self._opened[name] = _Opened(spec, source, Recent())
 
     def _close(self, name: str) -> None:

@@ -6,11 +6,18 @@ from collections.abc import Iterator
 from pathlib import Path, PurePath
 from typing import Any
 
+import numpy as np
+
+from xgis_py.errors import SourceError
+from xgis_py.geo.mercator import to_world
+from xgis_py.geo.tile import TileID
 from xgis_py.map import Map
-from xgis_py.sources.datasets.shapes import GIS_SUFFIXES
+from xgis_py.sources.datasets.files import GIS_SUFFIXES
 from xgis_py.sources.fetch import Fetcher
+from xgis_py.sources.source import VectorSource
 from xgis_py.sources.tilesets.open import open_tileset
-from xgis_py.sources.urls import resolve, split_query
+from xgis_py.sources.tilesets.tileset import Tileset
+from xgis_py.sources.urls import redact, resolve, split_query
 
 _DATA_SUFFIXES = (".geojson", ".geojsonl", ".geojsons", ".jsonl", ".ndjson", *GIS_SUFFIXES)
 _HEAD_BYTES = 1 << 16
@@ -43,8 +50,8 @@ class Subject:
         elif self._is_archive:
             with contextlib.closing(Fetcher()) as fetcher:
                 tileset, stated = open_tileset({"url": self._target}, fetcher, None, 1)
-                tileset.close()
-            map.set_style(_archive_style(str(self._target), stated))
+                with contextlib.closing(tileset):
+                    map.set_style(_archive_style(str(self._target), tileset, stated))
             return stated.get("bounds")
         else:
             map.set_style(self._target)
@@ -62,15 +69,28 @@ def _holds_geojson(file: Path) -> bool:
     return any(word in before_sources for word in (b'"features"', b'"coordinates"'))
 
 
-def _archive_style(url: str, stated: dict[str, Any]) -> dict[str, Any]:
+def _archive_style(url: str, tileset: Tileset, stated: dict[str, Any]) -> dict[str, Any]:
     is_vector = stated.get("format", "pbf") in ("pbf", "mvt")
     layers = [{"id": "paper", "type": "background", "paint": {"background-color": "#f8f8f6"}}]
     if is_vector:
-        layers += _inspecting_layers([it["id"] for it in stated.get("vector_layers", ())])
+        layers += _inspecting_layers(_source_layers(url, tileset, stated))
     else:
         layers.append({"id": "tiles", "type": "raster", "source": "tiles"})
     source = {"type": "vector", "url": url} if is_vector else {"type": "raster", "url": url, "tileSize": 256}
     return {"version": 8, "sources": {"tiles": source}, "layers": layers}
+
+
+def _source_layers(url: str, tileset: Tileset, stated: dict[str, Any]) -> list[str]:
+    """Those that the metadata lists, or else those of the tile in the middle of each level."""
+    if names := [it["id"] for it in stated.get("vector_layers", ())]:
+        return names
+    source = VectorSource("tiles", stated, tileset)
+    x, y = to_world(np.reshape(stated.get("bounds", (0, 0, 0, 0)), (2, 2))).mean(0).tolist()
+    for z in range(source.minzoom, source.maxzoom + 1):
+        source.load(TileID(z, int(x * 2**z), int(y * 2**z)).wrapped())
+    if not source.seen_layers:
+        raise SourceError(f'{redact(url)} does not list its "vector_layers", so it needs a style')
+    return sorted(source.seen_layers)
 
 
 def _inspecting_layers(names: list[str]) -> Iterator[dict[str, Any]]:

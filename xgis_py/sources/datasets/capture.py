@@ -14,7 +14,7 @@ import numpy as np
 from xgis_py.errors import SourceError
 from xgis_py.sources.datasets.dataset import Dataset, Snapshot
 from xgis_py.sources.datasets.fields import Field, read_field
-from xgis_py.sources.datasets.points import read_points, read_table
+from xgis_py.sources.datasets.points import is_table, read_points, read_table
 from xgis_py.sources.datasets.shapes import read_shapely
 from xgis_py.sources.geojson.read import encode_geojson
 
@@ -82,6 +82,9 @@ def _read_sequence(items: Any) -> Dataset | Snapshot:
         return read_points([np.nan] * len(items), [np.nan] * len(items), {})
     if _is_from("shapely", "Geometry", first):
         return read_shapely(items, getattr(items, "crs", None))
+    if isinstance(first, Mapping) and is_table(first) and all(isinstance(it, Mapping) for it in items):
+        names = dict.fromkeys(name for record in items for name in record)
+        return read_table({str(name): [record.get(name) for record in items] for name in names})
     if isinstance(first, Mapping) or hasattr(first, "__geo_interface__"):
         members = [getattr(item, "__geo_interface__", item) for item in items]
         features = [it if _is_feature(it) else {"type": "Feature", "geometry": it} for it in members]
@@ -96,7 +99,8 @@ def _read_sequence(items: Any) -> Dataset | Snapshot:
         raise SourceError(f"points must be pairs of numbers: {error}") from None
     if pairs.shape[1:] != (2,):
         raise SourceError(
-            f"an array of points has shape (N, 2), not {np.shape(items)}. A raster needs bounds."
+            f"an array of points has shape (N, 2), not {np.shape(items)}. "
+            "A raster needs bounds, and (longitudes, latitudes) are lists or arrays."
         )
     return read_points(pairs[:, 0], pairs[:, 1], {})
 

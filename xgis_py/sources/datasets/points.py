@@ -16,13 +16,16 @@ _LONGITUDES = ("lon", "lng", "long", "longitude", "x")
 _LATITUDES = ("lat", "latitude", "y")
 
 
+def is_table(record: Mapping[str, Any]) -> bool:
+    return "geometry" not in record and None not in _place_names(record)
+
+
 def read_table(columns: Mapping[str, Any], ids: Field | None = None) -> Dataset:
     """Two of the columns are the places, and the rest are properties."""
-    names = {name.lower(): name for name in columns}
-    lon, lat = (next((names[it] for it in own if it in names), None) for own in (_LONGITUDES, _LATITUDES))
+    lon, lat = _place_names(columns)
     if lon is None or lat is None:
         raise SourceError(
-            f'GeoJSON needs a "type", and a table needs columns "lon" and "lat". This has {list(columns)}'
+            f'a table needs columns "lon" and "lat", and GeoJSON a "type". This has {list(columns)}'
         )
     rest = {name: column for name, column in columns.items() if name not in (lon, lat)}
     return read_points(columns[lon], columns[lat], rest, ids)
@@ -49,10 +52,18 @@ def point_geometry(xy: Doubles) -> Geometry:
     return Geometry(kinds, parts, points, xy, np.zeros((len(xy), 2)))
 
 
+def _place_names(columns: Mapping[str, Any]) -> list[str | None]:
+    names = {str(name).strip().lower(): name for name in columns}
+    return [next((names[it] for it in own if it in names), None) for own in (_LONGITUDES, _LATITUDES)]
+
+
 def _degrees(values: Any, what: str) -> Doubles:
     try:
-        array = np.ma.filled(values.astype(np.float64), np.nan) if np.ma.isMA(values) else values
-        degrees = np.asarray(array, np.float64)
+        if np.ma.isMA(values):
+            values = np.ma.filled(values.astype(np.float64), np.nan)
+        elif hasattr(values, "isna") and values.dtype == object:
+            values = values.to_numpy(na_value=np.nan)
+        degrees = np.asarray(values, np.float64)
     except (TypeError, ValueError) as error:
         raise SourceError(f"{what} must be numbers: {error}") from None
     if degrees.ndim != 1:

@@ -9,15 +9,26 @@ from xgis_py.errors import SourceError
 from xgis_py.table.arrays import Bools
 from xgis_py.table.geometry import POINT, POLYGON, Geometry
 
+_NUDGES = (1e-9, 1e-7, 1e-5)
+"""Shares of the way to the middle of the data."""
+
 
 def reproject(geometry: Geometry, outer: Bools, crs: Any) -> Geometry:
     """`outer` marks the outer rings. The coordinates of `geometry` are overwritten."""
     transformer, xy = _transformer(crs), geometry.xy
     if transformer is None or not len(xy):
         return geometry
-    xy[:, 0], xy[:, 1] = transformer.transform(xy[:, 0], xy[:, 1])
-    if not np.isfinite(xy).all():
+    lonlat = np.column_stack(transformer.transform(*xy.T))
+    # Rounding leaves vertices on the rim of a world map, such as Robinson's, just outside it.
+    for share in _NUDGES:
+        if not (lost := ~np.isfinite(lonlat[:, 0])).any():
+            break
+        inward = xy[lost] + (xy.mean(0) - xy[lost]) * share
+        lon, lonlat[lost, 1] = transformer.transform(*inward.T)
+        lonlat[lost, 0] = np.where(np.isclose(abs(lon), 180, 0, 0.01), np.copysign(180, lon), lon)
+    if not np.isfinite(lonlat).all():
         raise SourceError("some coordinates lie outside what the data's CRS covers. Check that it is right.")
+    xy[:] = lonlat
     return _unwrapped(_along_meridians(geometry), outer)
 
 

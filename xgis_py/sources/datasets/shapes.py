@@ -1,7 +1,6 @@
-"""Datasets from shapely geometries, frames of them, and the files that GDAL reads."""
+"""Datasets from shapely geometries, and from frames of them."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,18 +13,6 @@ from xgis_py.sources.datasets.points import point_geometry
 from xgis_py.sources.datasets.reproject import reproject
 from xgis_py.sources.datasets.wkb import Shapes, read_wkb
 from xgis_py.sources.geojson.simplify import rewind
-
-GIS_SUFFIXES = (
-    ".csv", ".dxf", ".fgb", ".gdb", ".gml", ".gpkg", ".gpx", ".kml", ".kmz", ".mif", ".shp", ".shz",
-    ".sqlite", ".tab", ".topojson", ".zip",
-)  # fmt: skip
-_CSV_OPTIONS = {
-    "X_POSSIBLE_NAMES": "lon,lng,long,longitude,x",
-    "Y_POSSIBLE_NAMES": "lat,latitude,y",
-    "KEEP_GEOM_COLUMNS": "NO",
-    "AUTODETECT_TYPE": "YES",
-    "EMPTY_STRING_AS_NULL": "YES",
-}
 
 
 def read_shapely(
@@ -43,43 +30,10 @@ def read_shapely(
         shapes = Shapes(geometry, np.empty(0, bool), np.arange(len(array), dtype=np.int32))
     else:
         shapes = read_wkb(shapely.to_wkb(array, output_dimension=2, byte_order=1).tolist())
-    return _dataset(shapes, crs, columns, ids)
+    return dataset_of(shapes, crs, columns, ids)
 
 
-def read_file(path: str) -> Dataset:
-    """The first of the file's layers that has any shapes. Features are numbered from 0."""
-    try:
-        import pyogrio
-        from pyogrio.errors import DataLayerError, DataSourceError
-    except ImportError:
-        raise SourceError(f'reading {path} needs the extra "geo": pip install "xgis-py[geo]"') from None
-    if not Path(path).exists():
-        raise SourceError(f"{path} is missing")
-    options = _CSV_OPTIONS if path.lower().endswith(".csv") else {}
-    dataset = None
-    try:
-        for layer in range(len(pyogrio.list_layers(path))):
-            about, _, blobs, values = pyogrio.raw.read(path, layer=layer, force_2d=True, **options)
-            if blobs is not None:
-                columns = dict(zip(about["fields"], map(_as_declared, values, about["dtypes"]), strict=True))
-                dataset = _dataset(read_wkb(blobs.tolist()), about["crs"], columns, None)
-                if len(blobs):
-                    break
-    except (DataSourceError, DataLayerError, UnicodeError) as error:
-        raise SourceError(f"cannot read {path}: {error}") from None
-    if dataset is None:
-        raise SourceError(f"{path} has no geometry")
-    return dataset
-
-
-def _as_declared(values: Any, dtype: str) -> Any:
-    """Integers and booleans with gaps arrive as floats."""
-    if values.dtype.kind != "f" or not str(dtype).startswith(("int", "bool")):
-        return values
-    return np.ma.MaskedArray(np.nan_to_num(values).astype(dtype), np.isnan(values))
-
-
-def _dataset(shapes: Shapes, crs: Any, columns: Mapping[str, Any], ids: Field | None) -> Dataset:
+def dataset_of(shapes: Shapes, crs: Any, columns: Mapping[str, Any], ids: Field | None) -> Dataset:
     geometry, outer, rows = shapes
     if crs is None:
         check_degrees(geometry.xy, "The data has no CRS: give it one, as with GeoDataFrame.set_crs.")

@@ -12,7 +12,7 @@ from xgis_py.errors import LimitError, Reporter, SourceError
 from xgis_py.geo.mercator import to_world
 from xgis_py.limits import GEOJSON_BYTES, check_size
 from xgis_py.sources.attributes import Rows
-from xgis_py.sources.fetch import as_utf8
+from xgis_py.sources.fetch import as_utf8, not_json
 from xgis_py.sources.geojson import scan
 from xgis_py.sources.geojson.coordinates import DEPTHS, KINDS, read_coordinates
 from xgis_py.sources.geojson.properties import TextAttributes
@@ -77,7 +77,7 @@ def _checked(data: bytes, what: str) -> bytes:
         # Python's json module writes a missing number as NaN. Given as objects, the same data has null.
         if b"NaN" in text and (mended := _TEXT_OR_NAN.sub(lambda it: it[1] or b"null", text)) != text:
             return _checked(mended, what)
-        raise SourceError(f"{what} is not valid JSON: {error}") from None
+        raise not_json(what, text, error) from None
     except RecursionError:
         raise LimitError(f"{what} is nested too deeply") from None
     return text

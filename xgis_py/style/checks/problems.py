@@ -46,5 +46,8 @@ class Problems:
 
 def suggestion(name: Any, known: Iterable[Any]) -> str:
     """The end of a message, naming what may have been meant."""
-    close = get_close_matches(name[:100], list(map(str, known)), 1, 0.7) if isinstance(name, str) else None
+    if not isinstance(name, str):
+        return ""
+    names = list(map(str, known))
+    close = get_close_matches(name[:100], names, 1, 0.7) or [it for it in names if it.startswith(f"{name}-")]
     return f'; did you mean "{close[0]}"?' if close else ""

@@ -115,7 +115,9 @@ class GlyphSupply:
             return self.file_glyph(stack, source, source.glyph_number(code)), source
         if chr(code).isalpha():
             script = script_of(chr(code)).upper()
-            self._reporter.warn(f"some {script} letters are left out: pass a font that has them in fonts=")
+            self._reporter.warn(
+                f"some {script} letters are left out: pass a font that has them in fonts= or --font"
+            )
         return NO_GLYPH, None
 
     def _source(self, stack: Stack, code: int) -> "GlyphRange | FontFile | None":
