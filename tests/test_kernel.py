@@ -1,10 +1,13 @@
 """Compiled kernels are kept between runs where they can be, and nothing depends on that."""
 
+import gc
 import os
 import subprocess
 import sys
 
+import numba
 import pytest
+from numba.extending import overload
 
 from xgis_py import kernel
 
@@ -42,6 +45,32 @@ def test_compiling_announces_itself_on_a_terminal_only(tmp_path):
     os.write(theirs, b"end")
     assert b"compiling" in os.read(ours, 1000)
     os.close(ours), os.close(theirs)
+
+
+@pytest.mark.parametrize("fails", [False, True])
+def test_the_collector_rests_only_while_a_kernel_compiles(fails):
+    collecting = []
+
+    def probe():
+        raise NotImplementedError
+
+    @overload(probe)
+    def typed():
+        collecting.append(gc.isenabled())
+        return None if fails else lambda: 7
+
+    def loop():
+        return probe()
+
+    loop.__module__ = "xgis_py.example"
+    compiled = numba.njit(loop)
+    if fails:
+        with pytest.raises(numba.TypingError):
+            compiled()
+    else:
+        assert compiled() == 7
+    assert set(collecting) == {False}
+    assert gc.isenabled()
 
 
 def test_the_cache_key_follows_imports(tmp_path, monkeypatch):

@@ -8,6 +8,7 @@ its own bounds.
 
 import contextlib
 import functools
+import gc
 import hashlib
 import pickle
 import re
@@ -21,6 +22,7 @@ import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache
 
+from xgis_py.memory import no_collections
 from xgis_py.paths import cache_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -96,19 +98,32 @@ def _read_module(path: Path) -> tuple[bytes, list[Path]]:
     return source, [stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py") for stem in stems]
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    """Tells a person at a terminal why the first run is slow."""
+class _Compilations(event.Listener):  # type: ignore[misc]
+    """Tells a person at a terminal why the first run is slow, and shortens it.
 
-    announced = False
+    The compiler makes many objects. Collecting once for each kernel saves a tenth of its time.
+    """
+
+    def __init__(self) -> None:
+        self._announced = False
+        self._outermost: object = None  # Compilations nest, and numba runs one such nest at a time.
+        self._pause = contextlib.ExitStack()
 
     def on_start(self, compilation: Any) -> None:
-        ours = compilation.data["dispatcher"].py_func.__module__.startswith("xgis_py.")
-        if ours and not self.announced and sys.stderr and sys.stderr.isatty():
-            self.announced = True
+        dispatcher = compilation.data["dispatcher"]
+        if self._outermost or not dispatcher.py_func.__module__.startswith("xgis_py."):
+            return
+        if not self._announced and sys.stderr and sys.stderr.isatty():
+            self._announced = True
             print("xgis: compiling kernels for this machine. This happens once.", file=sys.stderr)
+        self._outermost = dispatcher
+        self._pause.enter_context(no_collections())
 
     def on_end(self, compilation: Any) -> None:
-        pass
+        if compilation.data["dispatcher"] is self._outermost:
+            self._outermost = None
+            with self._pause:
+                gc.collect(0)
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Compilations())

@@ -20,7 +20,7 @@ def keep_freed_memory() -> None:
 
 @contextlib.contextmanager
 def no_collections() -> Iterator[None]:
-    """For imports, which make many objects and no garbage. They go straight to the oldest generation."""
+    """For work that makes many lasting objects, as imports do. They go straight to the oldest generation."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
