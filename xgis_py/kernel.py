@@ -73,9 +73,13 @@ class _KernelCache(FunctionCache):  # type: ignore[misc]
             return self._load_overload(signature, context) if self._usable else None
 
     def save_overload(self, signature: Any, result: Any) -> None:
+        from filelock import FileLock
+
         with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
             if self._usable:
-                super().save_overload(signature, result)
+                # Two processes could give one file's name to the code for different argument types.
+                with FileLock(Path(self.cache_path, "lock")):
+                    super().save_overload(signature, result)
 
 
 @functools.cache

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from xgis_py.cli.head_start import give_a_head_start
 from xgis_py.cli.labels import label_options
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
@@ -85,6 +86,7 @@ def render(
     settings = {
         name: options.pop(name) for name in ("scale_bar", "perspective", "whole_labels", "piece_size")
     }
+    give_a_head_start()
     with lasting_imports():
         from xgis_py.map import Map
 

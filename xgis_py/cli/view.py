@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from xgis_py.cli.head_start import give_a_head_start
 from xgis_py.cli.labels import label_options
 from xgis_py.cli.network import network_options
 from xgis_py.cli.numbers import Numbers
@@ -35,6 +36,7 @@ def view(target: str | None, **options: Any) -> None:
     P, Shift+P                          the next projection, or the one before
     O, C, T                             show overdraw, label collisions, tiles
     """
+    give_a_head_start()
     from xgis_py.view.window import Window
 
     Window(target, **options).run()
