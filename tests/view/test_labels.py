@@ -60,6 +60,7 @@ def test_a_label_that_loses_its_room_fades_out_while_the_other_stays(show, zoom)
         lambda it: it.set_layout_property("names", "text-size", 40),
         lambda it: it.set_paint_property("names", "text-color", ["case", ["has", "name"], "red", "blue"]),
         lambda it: it.add_image("dot", np.zeros((1, 1, 4), np.uint8)),
+        lambda it: it.get_image("dot") or it.add_image("dot", np.zeros((1, 1, 4), np.uint8)),
         lambda it: it.set_style(labelled(town(2))),
     ],
 )

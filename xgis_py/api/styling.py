@@ -155,6 +155,7 @@ class Styling(Viewing):
         if not (isinstance(pixel_ratio, int | float | np.number) and 0 < pixel_ratio < np.inf):
             raise XgisError(f"image {name!r}: pixel_ratio must be a number above 0, not {pixel_ratio!r}")
         self._content.images.put(name, Image(np.ascontiguousarray(pixels), pixel_ratio, sdf, **stretch))
+        self.redraw()  # A view then reports "idle", as after any edit, even if nothing shows the image.
 
     @guarded
     def remove_image(self, name: str) -> None:

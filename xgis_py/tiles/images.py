@@ -24,14 +24,16 @@ class Images:
         self._earlier: Mapping[str, Image] = {}
         self._went_without = False
         self._missing: set[str] = set()
+        self._asked_for: set[str] = set()
         self._lock = threading.Lock()
         self.version = 0
-        """Changes whenever a name may have come to mean another picture."""
+        """Changes whenever a name that was asked for may have come to mean another picture."""
 
     def __contains__(self, name: object) -> bool:
         return isinstance(name, str) and self.get(name) is not None
 
     def get(self, name: str) -> Image | None:
+        self._asked_for.add(name)
         return self._added[name] if name in self._added else self._loaded().get(name)
 
     def require(self, name: str) -> Image | None:
@@ -50,7 +52,7 @@ class Images:
     def put(self, name: str, image: Image | None) -> None:
         """Add or replace an image. None removes it, even if it is in the sprite."""
         self._added[name] = image
-        self.version += 1
+        self.version += name in self._asked_for
 
     def use_sprites(self, load: Callable[[], Mapping[str, Image]]) -> None:
         with self._lock:
