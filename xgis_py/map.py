@@ -23,6 +23,21 @@ from xgis_py.symbols.typography import Fonts
 from xgis_py.tiles.content import Content, StyleLike
 
 
+class _Fixed:
+    """An argument of Map's. Assigning to an attribute of its name would otherwise seem to work."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, map_: object, _: type) -> Self:
+        if map_ is not None:
+            raise AttributeError(f"{self._name} is an argument of Map(), not an attribute")
+        return self
+
+    def __set__(self, *_: object) -> None:
+        raise AttributeError(f"{self._name} cannot change: open another Map with {self._name}=")
+
+
 class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
     """A MapLibre style and a camera on it. Any thread may call it. Close it, or use it in a `with` block.
 
@@ -45,6 +60,9 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
         timeout: The seconds that one picture may spend waiting for servers.
         http_cache_bytes: The size of the disk cache of HTTP responses. 0 turns it off.
     """
+
+    pixel_ratio, fonts, language, on_error, base_url = (_Fixed() for _ in range(5))
+    headers, timeout, http_cache_bytes = (_Fixed() for _ in range(3))
 
     def __init__(
         self,

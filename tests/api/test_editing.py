@@ -1,11 +1,14 @@
 """Edits show in the next picture, and redo no more work than they must."""
 
+import inspect
+
 import numpy as np
 import pytest
 
 from tests.drawing import BLUE, CLEAR, GREEN, RED, area, collection, colors, layer, open_map, style
 from xgis_py import Map, StyleError, XgisError, XgisWarning
 from xgis_py.geometry import fill
+from xgis_py.painters.labels.plan import Plan
 
 HOVER = ["case", ["boolean", ["feature-state", "hover"], False], "blue", "red"]
 
@@ -21,6 +24,22 @@ def test_setting_a_part_of_the_camera_moves_it(map_):
     map_.center, map_.zoom, map_.bearing, map_.pitch = parts = (120, 0), 6, 30, 20
     assert (map_.center, map_.zoom, map_.bearing, map_.pitch) == parts
     assert colors(map_.render()) == {CLEAR}
+
+
+def test_no_argument_of_map_can_be_assigned_to_in_vain(map_):
+    map_.size, map_.roll = (20, 10), 5
+    assert (map_.render().shape, map_.camera.roll) == ((10, 20, 4), 5)
+    with pytest.raises(AttributeError, match="another Map with language="):
+        map_.language = "de"
+    assert all(hasattr(getattr(Map, name), "__set__") for name in inspect.signature(Map).parameters)
+
+
+def test_an_image_that_nothing_has_asked_for_redoes_no_labels(monkeypatch):
+    with Map(size=(256, 256)) as world:
+        before = world.render()
+        monkeypatch.setattr(Plan, "symbols", None)
+        world.add_image("unused", np.zeros((4, 4, 4), np.uint8))
+        assert np.array_equal(world.render(), before)
 
 
 def test_a_slip_in_a_style_file_is_named_by_line_and_column(map_, tmp_path):

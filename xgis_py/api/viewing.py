@@ -30,6 +30,16 @@ def _camera_part(name: str) -> Any:
 
 class Viewing(Projecting):
     center, zoom, bearing, pitch = map(_camera_part, ("center", "zoom", "bearing", "pitch"))
+    roll, padding, fov = map(_camera_part, ("roll", "padding", "fov"))
+
+    @property
+    def size(self) -> tuple[float, float]:
+        """Width and height in logical pixels. May be set."""
+        return self._camera.size
+
+    @size.setter
+    def size(self, size: Sequence[float]) -> None:
+        self.resize(size)
 
     @property
     def camera(self) -> Camera:
