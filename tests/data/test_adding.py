@@ -284,3 +284,23 @@ def test_on_the_built_in_map_paths_start_from_the_working_folder(tmp_path, monke
             assert copy.attribution == "Natural Earth" and copy.render().any()
     with pytest.raises(StyleError, match="GeoJSON, not a style"):
         Map("land.geojson")
+
+
+@pytest.mark.parametrize("form", [list, lambda shapes: shapely.GeometryCollection(shapes).__geo_interface__])
+def test_new_kinds_of_shape_get_their_layers_in_place(form):
+    line = shapely.LineString([(-9, 0), (9, 0)])
+    with open_map(BLANK) as map_, open_map(BLANK) as fresh:
+        for each, shapes in ((map_, [line]), (fresh, [BOXES[0], line, shapely.Point(4, 4)])):
+            each.add(shapes, id="own", color="red")
+            each.add([shapely.Point(0, 0)], id="above")
+        map_.set_data("own", form([BOXES[0], line, shapely.Point(4, 4)]))
+        assert map_.layers == fresh.layers
+        assert all(at(map_, map_.render(), place)[3] for place in [(-3, 2), (4, 4)])
+
+
+def test_new_data_does_not_bring_back_a_removed_layer():
+    with open_map(BLANK) as map_:
+        map_.add(BOXES, id="own")
+        map_.remove_layer("own-outlines")
+        map_.set_data("own", BOXES[1:])
+        assert map_.layers == ["own-areas"]

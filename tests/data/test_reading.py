@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import geopandas
 import numpy as np
@@ -52,6 +53,7 @@ def picture_of(data):
         {"Longitude": LON, "Latitude": LAT},
         np.rec.fromarrays([LAT, LON], names="lat,lng"),
         pd.DataFrame({"x": pd.array(LON, "Float64"), "y": LAT}),
+        SimpleNamespace(columns=["x", "y"], to_pandas=lambda: pd.DataFrame({"x": LON, "y": LAT})),
         list(shapely.points(LON, LAT)),
         pd.DataFrame({"geometry": shapely.points(LON, LAT), "type": ["a", "b"]}),
         shapely.points(LON, LAT),
@@ -285,3 +287,12 @@ with xgis_py.Map({"version": 8, "sources": {}, "layers": []}, size=(32, 32)) as 
 assert not {"pandas", "geopandas", "shapely", "pyproj", "pyogrio", "matplotlib"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("a.parquet", "geopandas"), ("a.TIF", "its grid"), ("a.pmtiles", "vector or raster")]
+)
+def test_a_file_that_holds_no_features_for_us_says_what_to_do(tmp_path, name, advice):
+    (tmp_path / name).write_bytes(b"\0\xff")
+    with open_map(EVERY_KIND) as map_, pytest.raises(SourceError, match=advice):
+        map_.add(tmp_path / name)

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from xgis_py.api.overlaying import Overlaying
 from xgis_py.data.coloring import Choices, Key
 from xgis_py.data.colormaps import css, read_color
 from xgis_py.data.features import color_by, extent_of, without_poles
-from xgis_py.data.layers import Json, Look, data_layers, first_label
+from xgis_py.data.layers import Json, Look, count_kinds, data_layers, first_label, layer_above, place_for
 from xgis_py.data.raster import raster_source, read_bounds
 from xgis_py.errors import Reporter, StyleError, XgisError
 from xgis_py.furniture.legend import draw_legend, legend_stamp
@@ -35,12 +36,15 @@ class _Addition(NamedTuple):
     layers: list[Json]
     extent: Doubles
     key: Key
+    spare: Mapping[int, list[Json]] = {}
+    """The layers for each kind of shape that the data lacks, in case it comes."""
 
 
 class _Added(NamedTuple):
     style: Style
     extent: Doubles
     legend: Key | None
+    spare: dict[int, list[Json]]
 
 
 class Adding(Output, Overlaying):
@@ -106,8 +110,10 @@ class Adding(Output, Overlaying):
             )
             extent = extent_of(dataset.geometry)
             span = np.ptp(extent.reshape(-1, 2), axis=0).max() if len(extent) else 1
-            layers = data_layers(id, dataset.geometry, span, Look(paint, column is None, opacity, size))
-            addition = _Addition({"type": "geojson", "data": dataset}, layers, extent, key)
+            spare = data_layers(id, dataset.geometry, span, Look(paint, column is None, opacity, size))
+            counts = count_kinds(dataset.geometry)
+            layers = [it for kind in list(spare) if counts[kind] or not any(counts) for it in spare.pop(kind)]
+            addition = _Addition({"type": "geojson", "data": dataset}, layers, extent, key, spare)
         title = legend if isinstance(legend, str) else "" if column is None else str(column)
         key = addition.key._replace(title=title)
         if bounds is None and column is None:
@@ -159,6 +165,19 @@ class Adding(Output, Overlaying):
         return {id: it for id, it in list(self._added.items()) if it.style is style and id in style.sources}
 
     @guarded
+    def _put_data(self, source: str, data: object) -> None:
+        """Added data gains layers for new kinds of shape. GeoJSON is not read yet, so it may have any."""
+        super()._put_data(source, data)
+        if not (added := self._additions().get(source)) or not added.spare:
+            return
+        style, counts = self._content.style, count_kinds(data.geometry) if isinstance(data, Dataset) else None
+        for kind in [kind for kind in added.spare if not counts or counts[kind]]:
+            before, ids = place_for(kind, source, style.layers), {it.id for it in style.layers}
+            for layer in added.spare.pop(kind):
+                if layer["id"] not in ids:
+                    style.add_layer(layer, before)
+
+    @guarded
     def _put(
         self, id: str, addition: _Addition, before: str | None, legend: Key | None, fit: bool | None
     ) -> None:
@@ -174,8 +193,7 @@ class Adding(Output, Overlaying):
             hint = suggestion(before, ids) or '; "labels" needs no id'
             raise StyleError(f"there is no layer {before!r} to go beneath{hint}")
         elif before is None and id in self._added:
-            above = itertools.dropwhile(lambda it: it.source != id, style.layers)
-            before = next((it.id for it in above if it.source != id), None)
+            before = layer_above(id, style.layers)
         Style({"version": 8, "sources": {id: addition.source}, "layers": addition.layers}, Reporter())
 
         if id in self._added:
@@ -183,7 +201,7 @@ class Adding(Output, Overlaying):
         style.add_source(id, addition.source)
         for layer in addition.layers:
             style.add_layer(layer, before)
-        self._added[id] = _Added(style, addition.extent, legend)
+        self._added[id] = _Added(style, addition.extent, legend, dict(addition.spare))
         if len(addition.extent) and (fit or (fit is None and not self._camera_is_users)):
             self._fit(
                 {name: Footprint(without_poles(it.extent), Padding()) for name, it in self._added.items()}

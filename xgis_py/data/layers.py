@@ -33,24 +33,28 @@ class Look(NamedTuple):
     """A point's radius or a line's width."""
 
 
-def data_layers(id: str, geometry: Geometry, span: float, look: Look) -> list[Json]:
-    """Bottom first. `span` is the data's size in world units. Empty data gets the layers of every kind."""
-    counts = np.bincount(geometry.kinds[np.diff(geometry.parts) > 0], minlength=POLYGON + 1).tolist()
-    whole_zoom = math.log2(_VIEW_PIXELS / TILE_SIZE / max(span, 1e-9))
-    layers = []
-    if counts[POLYGON] or not any(counts):
-        layers += _areas(id, look, _typical_size(geometry))
-    if counts[LINE] or not any(counts):
-        width = _grown(_FULL_WIDTH, 0.6, counts[LINE], whole_zoom) if look.size is None else look.size
-        paint = {"color": look.color, "width": width, "opacity": _given(look.opacity, 0.9)}
-        layers.append(_layer(id, "lines", "line", "LineString", paint) | {"layout": _ROUND})
-    if counts[POINT] or not any(counts):
-        radius = _grown(_FULL_RADIUS, 1, counts[POINT], whole_zoom) if look.size is None else look.size
-        paint = {"color": look.color, "radius": radius, "opacity": _given(look.opacity, 0.9)}
-        if counts[POINT] <= 2000:  # Among more, white rims would be most of what shows.
-            paint |= {"stroke-color": "#fff", "stroke-width": 1, "stroke-opacity": paint["opacity"]}
-        layers.append(_layer(id, "points", "circle", "Point", paint))
-    return layers
+def data_layers(id: str, geometry: Geometry, span: float, look: Look) -> dict[int, list[Json]]:
+    """By kind of shape, bottom first, whether there are any or not. `span` is their size in world units."""
+    counts, whole_zoom = count_kinds(geometry), math.log2(_VIEW_PIXELS / TILE_SIZE / max(span, 1e-9))
+    width = _grown(_FULL_WIDTH, 0.6, counts[LINE], whole_zoom) if look.size is None else look.size
+    radius = _grown(_FULL_RADIUS, 1, counts[POINT], whole_zoom) if look.size is None else look.size
+    paint = {"color": look.color, "opacity": _given(look.opacity, 0.9)}
+    rim = {"stroke-color": "#fff", "stroke-width": 1, "stroke-opacity": paint["opacity"]}
+    if counts[POINT] > 2000:  # Among so many, white rims would be most of what shows.
+        rim = {}
+    return {
+        POLYGON: _areas(id, look, _typical_size(geometry)),
+        LINE: [_layer(id, "lines", "line", "LineString", paint | {"width": width}) | {"layout": _ROUND}],
+        POINT: [_layer(id, "points", "circle", "Point", paint | {"radius": radius} | rim)],
+    }
+
+
+def count_kinds(geometry: Geometry) -> list[int]:
+    """The features that have a shape, indexed by kind."""
+    counts: list[int] = np.bincount(
+        geometry.kinds[np.diff(geometry.parts) > 0], minlength=POLYGON + 1
+    ).tolist()
+    return counts
 
 
 def first_label(layers: Sequence[Layer]) -> str | None:
@@ -61,6 +65,19 @@ def first_label(layers: Sequence[Layer]) -> str | None:
     runs = itertools.groupby(layers, lambda layer: layer.type in ("symbol", "circle"))
     symbols = [[layer.id for layer in run if layer.type == "symbol"] for _, run in runs]
     return next(iter(max(reversed(symbols), key=len, default=())), None)
+
+
+def layer_above(source: str, layers: Sequence[Layer]) -> str | None:
+    """The first that lies above the source's lowest, and is not its own."""
+    above = itertools.dropwhile(lambda it: it.source != source, layers)
+    return next((it.id for it in above if it.source != source), None)
+
+
+def place_for(kind: int, source: str, layers: Sequence[Layer]) -> str | None:
+    """What the layers for a kind of shape go beneath, to join the source's others."""
+    higher = {POLYGON: ("line", "circle"), LINE: ("circle",), POINT: ()}[kind]
+    own = (it.id for it in layers if it.source == source and it.type in higher)
+    return next(own, layer_above(source, layers))
 
 
 _ROUND = {"line-cap": "round", "line-join": "round"}

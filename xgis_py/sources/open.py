@@ -10,7 +10,7 @@ from xgis_py.sources import antimeridian
 from xgis_py.sources.attributes import numbered
 from xgis_py.sources.datasets.capture import capture
 from xgis_py.sources.datasets.dataset import Dataset, Snapshot
-from xgis_py.sources.datasets.files import GIS_SUFFIXES, read_file
+from xgis_py.sources.datasets.files import GIS_SUFFIXES, READ_IT_FIRST, read_file
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.geojson.cluster_properties import Evaluate
 from xgis_py.sources.geojson.read import read_geojson
@@ -87,7 +87,10 @@ def fetch_features(data: object, fetcher: Fetcher, base: str | None) -> Dataset 
     if not isinstance(data, str):
         return data
     url = resolve(data, base)
-    if url.startswith("data:") or PurePath(split_query(url)[0]).suffix.lower() not in GIS_SUFFIXES:
+    suffix = "" if url.startswith("data:") else PurePath(split_query(url)[0]).suffix.lower()
+    if advice := READ_IT_FIRST.get(suffix):
+        raise SourceError(f"{redact(url)} cannot be read as features: {advice}")
+    if suffix not in GIS_SUFFIXES:
         return Snapshot(fetcher.require(url, GEOJSON_BYTES), redact(url))
     if is_remote(url):  # Such a file can name others, on this machine, for GDAL to read.
         raise SourceError(f"{redact(url)} is not GeoJSON, so it must be downloaded first")

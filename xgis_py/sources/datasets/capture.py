@@ -39,6 +39,8 @@ def capture(data: Any) -> Dataset | Snapshot | str:
         return _read_columns({str(name): column for name, column in data.items()})
     if hasattr(data, "__geo_interface__"):
         return Snapshot(encode_geojson(data.__geo_interface__, "the data"))
+    if hasattr(data, "to_pandas") and hasattr(data, "columns"):
+        return _read_frame(data.to_pandas())
     if isinstance(data, np.ndarray) and data.dtype.names:
         return read_table({name: data[name] for name in data.dtype.names})
     if isinstance(data, list | tuple) or getattr(data, "shape", None):

@@ -17,6 +17,12 @@ GIS_SUFFIXES = (
     ".csv", ".dxf", ".fgb", ".gdb", ".gml", ".gpkg", ".gpx", ".kml", ".kmz", ".mif", ".shp", ".shz",
     ".sqlite", ".tab", ".topojson", ".zip",
 )  # fmt: skip
+READ_IT_FIRST = {
+    **dict.fromkeys((".parquet", ".geoparquet", ".feather", ".xlsx"), "read it with geopandas or pandas"),
+    **dict.fromkeys((".tif", ".tiff", ".nc"), "read its grid, and give that to add() with its bounds"),
+    **dict.fromkeys((".pmtiles", ".mbtiles"), "name it as the url of a vector or raster source"),
+}
+"""Advice for files that people take for data."""
 _CSV_OPTIONS = {
     "KEEP_GEOM_COLUMNS": "NO",
     "AUTODETECT_TYPE": "YES",
