@@ -17,6 +17,7 @@ from xgis_py.api.tiling import Tiling
 from xgis_py.errors import Reporter
 from xgis_py.geo import framing
 from xgis_py.geo.camera import Camera
+from xgis_py.overlays.markers import draw_pin
 from xgis_py.sources.fetch import CACHE_BYTES, TIMEOUT, Fetcher
 from xgis_py.sources.headers import Headers
 from xgis_py.symbols.typography import Fonts
@@ -97,7 +98,7 @@ class Map(Adding, Features, Picking, Passes, Filming, Events, Showing, Tiling):
         self._shows_attribution = attribution
         self._camera = framing.moved(Camera((1, 1)), size=size, pixel_ratio=pixel_ratio)
         fetcher = Fetcher(timeout, http_cache_bytes, headers)
-        self._content = Content(Reporter(on_error), fetcher, pixel_ratio, fonts, language)
+        self._content = Content(Reporter(on_error), fetcher, pixel_ratio, fonts, language, draw_pin)
         try:
             self.set_style(style, base_url)
             self.graticule = graticule

@@ -9,7 +9,7 @@ import numpy as np
 
 from xgis_py.api.base import guarded
 from xgis_py.api.output import Output
-from xgis_py.api.overlaying import Overlaying
+from xgis_py.api.overlaying import WHOLE, Overlaying
 from xgis_py.data.coloring import Choices, Key
 from xgis_py.data.colormaps import css, read_color
 from xgis_py.data.features import color_by, extent_of, without_poles
@@ -42,7 +42,7 @@ class _Addition(NamedTuple):
 
 class _Added(NamedTuple):
     style: Style
-    extent: Doubles
+    footprint: Footprint
     legend: Key | None
     spare: dict[int, list[Json]]
 
@@ -80,7 +80,7 @@ class Adding(Output, Overlaying):
             data: Anything that `set_data` takes or, with `bounds`, a grid whose first row is the northmost.
             column: The property to colour by: numbers, dates, categories or booleans.
             cmap: A colour map's name, a matplotlib Colormap, a list of colours, or colours by category.
-            before: The layer to go beneath, or "labels". By default it goes on top.
+            before: The layer to go beneath, or "labels". By default it goes above all but overlays.
             legend: Whether to draw a legend, or its title.
             id: Names the source. What was added under this id before is replaced, in its place.
             bounds: A grid's outer edges, as (west, south, east, north).
@@ -91,9 +91,11 @@ class Adding(Output, Overlaying):
             scale: How values spread over the colour map: "linear", "log" or "quantile".
             categorical: Take numbers or dates as categories.
             missing_color: For missing values. By default grey, and transparent in a grid.
-            fit: Whether to show all that has been added. By default it does unless you have set the camera.
+            fit: Whether to show all that has been added. By default, until you set a centre or zoom.
         """
         choices = Choices(cmap, vmin, vmax, scale, categorical, missing_color)
+        if column is not None and color is not None:
+            raise XgisError("give a column to colour by or one color for all, but not both")
         if column is not None and np.ndim(column):
             raise XgisError("column is a property's name. Longitudes and latitudes go in one tuple")
         names = (f"data-{number}" for number in self._numbers)  # They are not reused, even by another thread.
@@ -113,7 +115,7 @@ class Adding(Output, Overlaying):
             spare = data_layers(id, dataset.geometry, span, Look(paint, column is None, opacity, size))
             counts = count_kinds(dataset.geometry)
             layers = [it for kind in list(spare) if counts[kind] or not any(counts) for it in spare.pop(kind)]
-            addition = _Addition({"type": "geojson", "data": dataset}, layers, extent, key, spare)
+            addition = _Addition({"type": "geojson", "data": dataset, **WHOLE}, layers, extent, key, spare)
         title = legend if isinstance(legend, str) else "" if column is None else str(column)
         key = addition.key._replace(title=title)
         if bounds is None and column is None:
@@ -194,6 +196,9 @@ class Adding(Output, Overlaying):
             raise StyleError(f"there is no layer {before!r} to go beneath{hint}")
         elif before is None and id in self._added:
             before = layer_above(id, style.layers)
+        elif before is None:
+            overlays = set(self.overlays)
+            before = next((it.id for it in kept if it.source in overlays), None)
         Style({"version": 8, "sources": {id: addition.source}, "layers": addition.layers}, Reporter())
 
         if id in self._added:
@@ -201,11 +206,13 @@ class Adding(Output, Overlaying):
         style.add_source(id, addition.source)
         for layer in addition.layers:
             style.add_layer(layer, before)
-        self._added[id] = _Added(style, addition.extent, legend, dict(addition.spare))
-        if len(addition.extent) and (fit or (fit is None and not self._camera_is_users)):
-            self._fit(
-                {name: Footprint(without_poles(it.extent), Padding()) for name, it in self._added.items()}
-            )
+        footprint = Footprint(without_poles(addition.extent), Padding())
+        self._added[id] = _Added(style, footprint, legend, dict(addition.spare))
+        if len(addition.extent):
+            self._bring_into_view(fit)
+
+    def _all_footprints(self) -> dict[str, Footprint]:
+        return {id: it.footprint for id, it in self._additions().items()} | super()._all_footprints()
 
 
 def _raster(id: str, grid: Any, bounds: Any, choices: Choices, opacity: float | None) -> _Addition:

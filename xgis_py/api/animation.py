@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from xgis_py.api.base import MapBase, guarded
+from xgis_py.api.base import PLACE, MapBase, guarded
 from xgis_py.errors import XgisError
 from xgis_py.geo import framing, moves
 from xgis_py.geo.camera import Camera
@@ -90,7 +90,7 @@ class Animation(MapBase):
     def _start(self, path: moves.Path, end: Camera, duration: float, easing: Easing) -> None:
         if not isinstance(duration, int | float) or not 0 <= duration < math.inf:
             raise XgisError(f"duration is a number of seconds, not {duration!r}")
-        self._camera_is_users = True
+        self._users_parts |= PLACE
         if self.clock and duration:
             self._move = _Move(path, end, self.clock(), duration, easing, _pose(self._camera))
         else:

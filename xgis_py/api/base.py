@@ -16,6 +16,9 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Self = TypeVar("Self", bound="MapBase")
 
+PLACE = frozenset({"center", "zoom"})
+"""Until the user sets one of these parts of the camera, data that is added brings itself into view."""
+
 
 class Watcher(Protocol):
     """The view that shows a map."""
@@ -30,8 +33,8 @@ class Watcher(Protocol):
 class MapBase:
     _content: Content
     _camera: Camera
-    _camera_is_users = False
-    """Until the user sets the camera, it follows the style's."""
+    _users_parts: frozenset[str] = frozenset()
+    """The parts of the camera that the user has set. With none, it follows the style's."""
     _view: Watcher | None = None
     clock: Callable[[], float] | None = None
     """Gives the time in seconds. A view sets it if nobody has. Without one, moves end at once."""

@@ -38,14 +38,14 @@ class Filming(Animation, Output):
             raise XgisError("a Map that is in a view keeps the view's time: open another for frames")
         if callable(path) == (duration is None):
             raise XgisError("give a duration with a function, but not with steps, which each have their own")
-        before = self._camera, self._camera_is_users, self._move, self.clock
+        before = self._camera, self._users_parts, self._move, self.clock
         try:
             if callable(path):
                 times = (it / fps for it in range(_count(positive(duration, "duration"), fps)))
                 return self._film([self._destination(_arguments(path(it))) for it in times], fps)
             return self._film(list(self._follow([path] if isinstance(path, Mapping) else path, fps)), fps)
         finally:
-            self._camera, self._camera_is_users, self._move, self.clock = before
+            self._camera, self._users_parts, self._move, self.clock = before
 
     def _follow(self, steps: Iterable[Step], fps: float) -> Iterator[Camera]:
         """The first frame is at the start, and the last at the end."""
@@ -67,14 +67,14 @@ class Filming(Animation, Output):
         yield self._camera
 
     def _film(self, cameras: Sequence[Camera], fps: float) -> Generator[Bytes, None, None]:
-        before = self._camera, self._camera_is_users
+        before = self._camera, self._users_parts
         try:
             self._lead_in(cameras[0])
             for number, camera in enumerate(cameras):
                 yield self._frame(camera, number / fps)
         finally:
             with self._lock:
-                self._camera, self._camera_is_users = before
+                self._camera, self._users_parts = before
 
     @guarded
     def _lead_in(self, camera: Camera) -> None:

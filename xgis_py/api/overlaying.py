@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from xgis_py.api.base import guarded
+from xgis_py.api.base import PLACE, guarded
 from xgis_py.api.styling import Styling
 from xgis_py.errors import StyleError
 from xgis_py.geo import framing
@@ -16,10 +16,13 @@ from xgis_py.overlays.simplestyle import marker_layer, shape_layers
 from xgis_py.overlays.view import Footprint, boxes_of, fitted_to
 from xgis_py.sources.open import fetch_features, load_features
 from xgis_py.sources.source import TiledSource, naming
+from xgis_py.style.document import Style
 from xgis_py.table.geometry import POINT
 
 _MARGIN = 0.08
 """The share of the picture's shorter side that a fitted view leaves clear."""
+WHOLE = {"tolerance": 0}
+"""For a source of the user's data. The default drops each shape under a pixel, even if thousands adjoin."""
 _STREET_ZOOM, _HOUSE_ZOOM = 15, 18
 
 
@@ -27,6 +30,8 @@ class Overlaying(Styling):
     def __init__(self) -> None:
         super().__init__()
         self._footprints: dict[str, Footprint] = {}
+        self._fitted: tuple[Style, dict[str, Footprint]] | None = None
+        """What the camera was last fitted to unasked, in that style."""
 
     @property
     @guarded
@@ -38,7 +43,7 @@ class Overlaying(Styling):
     def add_overlay(self, data: Any, id: str | None = None, fit: bool | None = None) -> str:
         """Draw GeoJSON, or anything that `set_data` takes, by its simplestyle properties. Returns its id.
 
-        `fit` moves the camera to show all overlays. By default it does so unless you have set the camera.
+        `fit` moves the camera to show all your data. By default it does, until you set a centre or zoom.
         """
         style = self._content.style
         names = (f"overlay-{number}" for number in itertools.count(1))
@@ -54,17 +59,14 @@ class Overlaying(Styling):
 
         earlier = {f"{it}-markers" for it in self.overlays}
         lowest_markers = next((layer for layer in self.layers if layer in earlier), None)
-        style.add_source(id, {"type": "geojson", "data": source, "maxzoom": 22})
+        style.add_source(id, {"type": "geojson", "data": source, "maxzoom": 22, **WHOLE})
         for layer in layers if len(points) < len(geometry.kinds) else ():
             style.add_layer(layer, lowest_markers)
         if markers:
             style.add_layer(marker_layer(id, markers.image))
         self._footprints[id] = Footprint(boxes_of(geometry), markers.room if markers else Padding())
-
-        was_users = self._camera_is_users
-        if fit or (fit is None and not was_users and len(geometry.xy)):
-            self.fit_overlays()
-            self._camera_is_users = was_users
+        if fit or len(geometry.xy):
+            self._bring_into_view(fit)
         return id
 
     @guarded
@@ -78,7 +80,30 @@ class Overlaying(Styling):
     def fit_overlays(self, padding: framing.PaddingLike | None = None, max_zoom: float | None = None) -> None:
         """Show all overlays from straight above, with `padding` pixels clear, or more if markers need it."""
         self._fit({id: self._footprints[id] for id in self.overlays}, padding, max_zoom)
-        self._camera_is_users = True
+        self._users_parts |= PLACE
+
+    def _all_footprints(self) -> dict[str, Footprint]:
+        return {id: self._footprints[id] for id in self.overlays}
+
+    def _bring_into_view(self, fit: bool | None) -> None:
+        if fit or (fit is None and not self._users_parts & PLACE):
+            footprints = self._all_footprints()
+            self._fit_at_users_angles(footprints)
+            self._fitted = self._content.style, footprints
+
+    def _follow_style_camera(self) -> None:
+        """Another size or projection calls for another fit."""
+        super()._follow_style_camera()
+        if self._fitted and self._fitted[0] is not self._content.style:
+            self._fitted = None
+        if self._fitted and not self._users_parts & PLACE:
+            self._fit_at_users_angles(self._fitted[1])
+
+    def _fit_at_users_angles(self, footprints: Mapping[str, Footprint]) -> None:
+        own = () if self._users_parts & PLACE else self._users_parts & {"pitch", "roll"}
+        angles = {name: getattr(self._camera, name) for name in own}
+        self._fit(footprints)
+        self._camera = framing.moved(self._camera, **angles)
 
     def _fit(
         self,

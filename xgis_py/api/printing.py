@@ -51,8 +51,8 @@ class Printing(Viewing):
         zoom = self._camera.zoom + math.log2(self.scale / wanted)
         if not framing.MIN_ZOOM <= zoom <= framing.MAX_ZOOM:
             raise XgisError(f"no zoom from {framing.MIN_ZOOM} to {framing.MAX_ZOOM} gives 1:{wanted:,g} here")
-        self._camera = framing.moved(self._camera, zoom=zoom)
-        self._camera_is_users = self._is_print = True
+        self.jump_to(zoom=zoom)
+        self._is_print = True
 
     @property
     def perspective(self) -> bool:

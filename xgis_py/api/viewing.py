@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from xgis_py.api.base import guarded
+from xgis_py.api.base import PLACE, guarded
 from xgis_py.api.projecting import Projecting
 from xgis_py.errors import XgisError
 from xgis_py.geo import framing
@@ -79,15 +79,16 @@ class Viewing(Projecting):
         fov: float | None = None,
     ) -> None:
         """Change the parts that are given. `center` is (longitude, latitude); angles are degrees."""
-        changes = {"center": center, "zoom": zoom, "bearing": bearing, "pitch": pitch, "roll": roll}
-        self._camera = framing.moved(self._camera, **changes, padding=padding, fov=fov)
-        self._camera_is_users = True
+        changes: dict[str, Any] = {"center": center, "zoom": zoom, "padding": padding, "fov": fov}
+        changes |= {"bearing": bearing, "pitch": pitch, "roll": roll}
+        self._camera = framing.moved(self._camera, **changes)
+        self._users_parts |= {name for name, value in changes.items() if value is not None}
 
     @guarded
     def fit_bounds(self, bounds: Sequence[float], padding: PaddingLike = 0) -> None:
         """Show (west, south, east, north) as large as fits, from straight above, at the present bearing."""
         self._camera = framing.fitted(self._camera, bounds, padding)
-        self._camera_is_users = True
+        self._users_parts |= PLACE
 
     @guarded
     def resize(self, size: Sequence[float] | float, height: float | None = None) -> None:
@@ -113,7 +114,7 @@ class Viewing(Projecting):
 
     def _follow_style_camera(self) -> None:
         self._follow_style_projection()
-        if not self._camera_is_users:
+        if not self._users_parts:
             self._camera = framing.within_world(self._with_style_camera(self._camera))
             if self._wants_world():
                 self._camera = framing.showing_world(self._camera, keeps_center=False)

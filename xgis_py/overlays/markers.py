@@ -18,6 +18,7 @@ from xgis_py.tiles.content import Content
 
 _LOOK = ("marker-color", "marker-size", "marker-symbol", "marker-icon")
 _SIZES = {"small": 0.75, "medium": 1, "large": 1.3}
+_PIN_NAME = re.compile(r"xgis:pin-([0-9a-f]{8})-(0\.75|1|1\.3)-([0-9A-Z]{0,2})")
 _EXACT_COLORS = 256
 """With more colours than this, each is rounded to three hex digits, so that the pins fit in the atlas."""
 
@@ -30,7 +31,7 @@ class Markers(NamedTuple):
 
 
 def choose_markers(attributes: Attributes, rows: Ints, content: Content) -> Markers:
-    """`rows` are the point features. Adds the pins that `content` does not have yet."""
+    """`rows` are the point features."""
     columns = [attributes.column(name).take(rows) for name in _LOOK]
     texts = [[to_text(value) for value in _values(column)] for column in columns]
     codes = [Column(np.arange(len(it.values)), it.codes).dense(len(rows)) for it in columns]
@@ -46,6 +47,14 @@ def choose_markers(attributes: Attributes, rows: Ints, content: Content) -> Mark
     return Markers(["match", key, *branches, ""], _room(images, attributes))
 
 
+def draw_pin(pixel_ratio: float, name: str) -> Image | None:
+    """None unless `name` is a pin's. It says all about the pin, so any map can draw it at any resolution."""
+    if not (match := _PIN_NAME.fullmatch(name)):
+        return None
+    color = Color(*(it / 255 for it in bytes.fromhex(match[1])))
+    return Image(pin(color, float(match[2]) * pixel_ratio, match[3]), pixel_ratio)
+
+
 def css_color(text: str) -> Color | None:
     """A CSS colour, or hex digits without their "#"."""
     return parse_color(text) or parse_color(f"#{text}")
@@ -59,11 +68,7 @@ def _picture(look: tuple[str, ...], levels: int, content: Content) -> str:
     channels = np.rint(np.multiply(css_color(color) or css_color(PIN_COLOR) or (), levels)) / levels
     scale = _SIZES.get(size.lower(), 1)
     text = symbol.upper() if re.fullmatch("[0-9A-Za-z]{1,2}", symbol) else ""
-    name = f"xgis:pin-{np.rint(channels * 255).astype(np.uint8).tobytes().hex()}-{scale}-{text}"
-    if name not in content.images:
-        ratio = content.pixel_ratio
-        content.images.put(name, Image(pin(Color(*channels), scale * ratio, text), ratio))
-    return name
+    return f"xgis:pin-{np.rint(channels * 255).astype(np.uint8).tobytes().hex()}-{scale}-{text}"
 
 
 def _room(images: list[Image], attributes: Attributes) -> Padding:

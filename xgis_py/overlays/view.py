@@ -40,7 +40,7 @@ def fitted_to(
     if not len(boxes):
         raise XgisError("there is no overlay with any coordinates to fit the view to")
     west, north, east, south = _box_round(boxes)
-    room = np.maximum(padding, np.max([it.room for it in footprints], axis=0) + _CLEARANCE)
+    room = np.maximum(padding, np.max(list({it.room for it in footprints}), axis=0) + _CLEARANCE)
     # In a small picture, the margins give way.
     free = np.subtract(camera.size[::-1], np.add(camera.padding[:2], camera.padding[2:]))
     room *= np.tile(np.clip(0.9 * free / (room[:2] + room[2:]), 0, 1), 2)

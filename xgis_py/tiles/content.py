@@ -1,7 +1,7 @@
 """Everything that a map shows: the style, and the sources, images and states that go with it."""
 
 import functools
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ from xgis_py.recent import Recent
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.open import Source, open_source
 from xgis_py.sources.source import FeatureSource, TiledSource
-from xgis_py.sources.sprites import load_sprites
+from xgis_py.sources.sprites import Image, load_sprites
 from xgis_py.sources.urls import is_remote, redact, resolve, split_archive
 from xgis_py.style.checks.unsupported import unsupported
 from xgis_py.style.compile import compile_filter, compile_property
@@ -36,6 +36,12 @@ _DECODED_BYTES = 96 << 20
 _ANY_VALUE = Field("*", parameters=("feature",))
 
 
+class StyleCopy(dict[str, Any]):
+    """A style's JSON that remembers where its relative URLs start from."""
+
+    base: str | None = None
+
+
 class _Opened(NamedTuple):
     spec: Mapping[str, Any]
     source: Source
@@ -54,10 +60,17 @@ class Content:
     """Where the style's relative URLs start from."""
 
     def __init__(
-        self, reporter: Reporter, fetcher: Fetcher, pixel_ratio: float, fonts: Fonts, language: str | None
+        self,
+        reporter: Reporter,
+        fetcher: Fetcher,
+        pixel_ratio: float,
+        fonts: Fonts,
+        language: str | None,
+        draw_image: Callable[[float, str], Image | None],
     ) -> None:
+        """`draw_image` is given the pixel ratio and a name. It knows those of xgis's own images."""
         self.reporter, self.pixel_ratio = reporter, pixel_ratio
-        self.fetcher = fetcher
+        self.fetcher, self._draw_image = fetcher, draw_image
         self.typography = Typography(fonts, language, self.fetcher, reporter)
         self.images = Images(reporter)
         self.states = FeatureStates()
@@ -74,6 +87,8 @@ class Content:
             # A base that names no style file is a folder, with or without its last slash.
             folder = base_url is not None and not str(base_url).endswith((".json", "/"))
             document, base = style, base_url and resolve(f"{base_url}{'/' * folder}", None)
+            if base_url is None and isinstance(style, StyleCopy):
+                base = style.base
         elif isinstance(style, str | Path):
             base = resolve(str(style), None)
             if split_archive(base)[0]:
@@ -95,7 +110,8 @@ class Content:
     def _use_sprites(self) -> None:
         sprite = self.style.root("sprite")
         load = functools.partial(load_sprites, sprite, self.pixel_ratio, self.fetcher, self.base)
-        self.images.use_sprites(load if sprite else dict)
+        draw = functools.cache(functools.partial(self._draw_image, self.pixel_ratio))
+        self.images.use_sprites(load if sprite else dict, draw)
 
     def source(self, name: str) -> Source | None:
         """None if it could not be opened and the map carries on past errors, or a view has yet to open it."""

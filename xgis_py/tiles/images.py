@@ -23,6 +23,7 @@ class Images:
         self._sprites: Mapping[str, Image] | None = None
         self._earlier: Mapping[str, Image] = {}
         self._went_without = False
+        self._draw: Callable[[str], Image | None] = lambda name: None
         self._missing: set[str] = set()
         self._asked_for: set[str] = set()
         self._lock = threading.Lock()
@@ -34,7 +35,7 @@ class Images:
 
     def get(self, name: str) -> Image | None:
         self._asked_for.add(name)
-        return self._added[name] if name in self._added else self._loaded().get(name)
+        return self._added[name] if name in self._added else self._draw(name) or self._loaded().get(name)
 
     def require(self, name: str) -> Image | None:
         """Like `get`, but notes a missing image for `report_missing`."""
@@ -54,8 +55,12 @@ class Images:
         self._added[name] = image
         self.version += name in self._asked_for
 
-    def use_sprites(self, load: Callable[[], Mapping[str, Image]]) -> None:
+    def use_sprites(
+        self, load: Callable[[], Mapping[str, Image]], draw: Callable[[str], Image | None]
+    ) -> None:
+        """`draw` gives the images that are xgis's own, the same object each time, and None for others."""
         with self._lock:
+            self._draw = draw
             self._load, self._sprites, self._earlier = load, None, self._sprites or {}
             self._added = {name: image for name, image in self._added.items() if image}
             self.version += 1

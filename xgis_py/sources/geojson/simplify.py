@@ -32,7 +32,7 @@ def rank_points(geometry: Geometry, finest: float) -> Floats:
     when its length, or the root of its area, is under the tolerance.
     """
     ranks = np.zeros(len(geometry.xy), np.float32)
-    if (geometry.kinds != POINT).any():
+    if finest and (geometry.kinds != POINT).any():
         _rank(geometry, finest**2, np.empty(np.diff(geometry.points).max(initial=0), np.int32), ranks)
     return ranks
 
