@@ -1,11 +1,13 @@
 """Edits show in the next picture, and redo no more work than they must."""
 
 import inspect
+import io
+import json
 
 import numpy as np
 import pytest
 
-from tests.drawing import BLUE, CLEAR, GREEN, RED, area, collection, colors, layer, open_map, style
+from tests.drawing import BLUE, CLEAR, GREEN, RED, area, collection, colors, draw, layer, open_map, style
 from xgis_py import Map, StyleError, XgisError, XgisWarning
 from xgis_py.geometry import fill
 from xgis_py.painters.labels.plan import Plan
@@ -163,5 +165,36 @@ def test_a_sources_filter_follows_the_global_state():
     ],
 )
 def test_an_argument_of_the_wrong_kind_is_named(map_, call, cause):
+    with pytest.raises(XgisError, match=cause):
+        call(map_)
+
+
+def test_a_copy_of_the_style_still_finds_its_files(tmp_path):
+    (tmp_path / "a.geojson").write_text(json.dumps(area(-50, -50, 50, 50)))
+    document = style([], layer("fill", color="red")) | {
+        "sources": {"data": {"type": "geojson", "data": "a.geojson"}}
+    }
+    (tmp_path / "style.json").write_text(json.dumps(document))
+    with open_map(tmp_path / "style.json") as map_:
+        edited = map_.style
+        edited["layers"][0]["paint"]["fill-color"] = "blue"
+        map_.set_style(edited)
+        assert colors(map_.render()) == colors(draw(edited)) == {BLUE}
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda it: it.add_image("a", np.zeros((4, 4, 4), np.uint8), stretch_x=[1, 2]), "stretch_x"),
+        (lambda it: it.add_image("a", np.zeros((4, 4, 4), np.uint8), stretchX=[[1, 2]]), "takes stretch_x"),
+        (lambda it: it.save(io.BytesIO()), "to_png"),
+        (lambda it: it.query_rendered_features(10, 10), "a query is"),
+        (lambda it: it.set_style(json.dumps(it.style, indent=1)), "json.loads"),
+        (lambda it: it.add('{"type": "Point", "coordinates": [0, 0]}'), "json.loads"),
+        (lambda it: it.set_style({"type": "Point", "coordinates": [0, 0]}), "GeoJSON, not a style"),
+        (lambda it: it.add({"x": [0], "y": [0], "v": [1]}, "v", color="red"), "not both"),
+    ],
+)
+def test_a_likely_slip_is_explained(map_, call, cause):
     with pytest.raises(XgisError, match=cause):
         call(map_)

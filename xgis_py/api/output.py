@@ -3,6 +3,7 @@
 import contextlib
 import io
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -90,7 +91,9 @@ class Output(Furnishing, Printing):
 
         A TIFF is a GeoTIFF unless the view is pitched. `world_file` places any format, by files beside it.
         """
-        self._save(self._picture(), Path(path), world_file)
+        if not isinstance(path, str | os.PathLike):
+            raise XgisError(f"save takes a path, not {type(path).__name__}. to_png() gives a file's bytes")
+        self._save(self._picture(), Path(path).expanduser(), world_file)
 
     @guarded
     def overdraw_counts(self) -> Ints:

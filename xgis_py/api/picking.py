@@ -44,8 +44,8 @@ class Picking(MapBase):
         """
         if limit is not None and not (isinstance(limit, int | np.integer) and limit >= 0):
             raise XgisError(f"limit must be a whole number, 0 or more, not {limit!r}")
-        camera, shown = self._camera, self._shown_layers(layers)
-        box = _box([(0, 0), camera.size] if geometry is None else geometry)
+        camera = self._camera
+        box, shown = _box([(0, 0), camera.size] if geometry is None else geometry), self._shown_layers(layers)
         keep = None if filter is None else self._content.style.read_filter(filter, "filter")
         if filter is not None and keep is None:
             return []

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -11,9 +12,18 @@ from xgis_py.api.base import guarded
 from xgis_py.api.viewing import Viewing
 from xgis_py.errors import XgisError
 from xgis_py.sources.datasets.capture import capture
-from xgis_py.sources.sprites import Image
+from xgis_py.sources.sprites import Image, Stretches
+from xgis_py.style.checks.plain import plain
 from xgis_py.table.arrays import Bytes
-from xgis_py.tiles.content import StyleLike
+from xgis_py.tiles.content import StyleCopy, StyleLike
+
+
+class _Stretch(msgspec.Struct, forbid_unknown_fields=True):
+    stretch_x: Stretches | None = None
+    stretch_y: Stretches | None = None
+    content: tuple[float, float, float, float] | None = None
+    text_fit_width: str | None = None
+    text_fit_height: str | None = None
 
 
 class Styling(Viewing):
@@ -21,7 +31,9 @@ class Styling(Viewing):
     @guarded
     def style(self) -> dict[str, Any]:
         """A copy of the style, with its edits. Images, and feature and global state, are not part of it."""
-        return self._content.style.to_json()
+        copy = StyleCopy(self._content.style.to_json())
+        copy.base = self._content.base
+        return copy
 
     @property
     def layers(self) -> list[str]:
@@ -30,7 +42,7 @@ class Styling(Viewing):
 
     @guarded
     def set_style(self, style: StyleLike, base_url: str | Path | None = None) -> None:
-        """Replace the style. The camera stays where the user has put it, and added images stay too."""
+        """Replace the style. The user's camera and added images stay. Feature and global state do not."""
         self._content.set_style(style, base_url)
         self._follow_style_camera()
 
@@ -154,7 +166,13 @@ class Styling(Viewing):
             )
         if not (isinstance(pixel_ratio, int | float | np.number) and 0 < pixel_ratio < np.inf):
             raise XgisError(f"image {name!r}: pixel_ratio must be a number above 0, not {pixel_ratio!r}")
-        self._content.images.put(name, Image(np.ascontiguousarray(pixels), pixel_ratio, sdf, **stretch))
+        try:
+            traits = msgspec.structs.astuple(msgspec.convert(plain(stretch, name), _Stretch))
+        except msgspec.ValidationError as error:
+            raise XgisError(
+                f"image {name!r}: {error}. It takes {', '.join(_Stretch.__struct_fields__)}"
+            ) from None
+        self._content.images.put(name, Image(np.ascontiguousarray(pixels), pixel_ratio, sdf, *traits))
         self.redraw()  # A view then reports "idle", as after any edit, even if nothing shows the image.
 
     @guarded

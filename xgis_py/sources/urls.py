@@ -18,6 +18,8 @@ def resolve(reference: str, base: str | None) -> str:
 
     Placeholders such as `{z}`, and a `pmtiles://` or `mbtiles://` prefix, are kept.
     """
+    if reference.lstrip().startswith(('{"', '{ "', "{\n", "{\r")):
+        raise SourceError("this is JSON text where a path or a URL belongs: parse it first, with json.loads")
     if reference == "xgis://world":
         return str(WORLD_FOLDER / "world.pmtiles")
     if archive := _ARCHIVE.match(reference):

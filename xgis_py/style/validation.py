@@ -37,7 +37,9 @@ class Reading:
         if not isinstance(document, Mapping):
             reader.error("", f"a style must be an object, not {type(document).__name__}")
             return
-        if document.get("type") in ("FeatureCollection", "Feature"):
+        if document.get("type") in ("FeatureCollection", "Feature") or {"coordinates", "geometries"} & set(
+            document
+        ):
             reader.error("", "this is GeoJSON, not a style: add it to a map as data, or as an overlay")
             return
         for key in ("version", "sources", "layers"):

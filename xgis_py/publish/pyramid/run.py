@@ -86,8 +86,9 @@ def render_pyramid(
         else:
             edges = area_edges(area, press.fetcher, press.reporter)
         region = Region(edges, recipe.zooms)
+        out = Path(out).expanduser()
         crew = stack.enter_context(choose_crew(press, processes, client, os.path.realpath(out)))
-        store = stack.enter_context(open_store(Path(out), _metadata(press, recipe, region), overwrite))
+        store = stack.enter_context(open_store(out, _metadata(press, recipe, region), overwrite))
         missing = region.count - store.count() if store else 0
         advance = stack.enter_context(_progress(region, missing)) if progress else lambda: None
         if store is None:

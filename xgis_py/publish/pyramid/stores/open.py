@@ -33,8 +33,10 @@ class _Record(msgspec.Struct):
 def open_store(out: Path, metadata: dict[str, Any], overwrite: bool) -> Iterator[Store | None]:
     """None if `out` is an archive that is already complete."""
     record = {"version": VERSION, **metadata["xgis"]}
+    kind = _ARCHIVES.get(out.suffix.lower(), FolderStore)
+    if out.suffix.lower() + "s" in _ARCHIVES and not out.is_dir():
+        raise XgisError(f"{out} would be a folder of tiles: an archive's name ends in {out.suffix}s")
     try:
-        kind = _ARCHIVES.get(out.suffix.lower(), FolderStore)
         store = kind(Path(os.path.realpath(out)), metadata | {"xgis": record})
         with _alone_in(store.work, out), contextlib.closing(store):
             yield store if _begin(store, record, overwrite) else None
