@@ -148,12 +148,30 @@ def test_layers_share_results_across_zooms(context_for):
     assert by_zoom.evaluate(context.at_zoom(1.5)).tolist() == [True, False]
 
 
-def test_state_is_found_by_the_printed_id(table_of):
-    table = table_of([{"id": 7}, {"id": "7"}, {"id": "07"}, {"id": 8}, {}])
+@pytest.mark.parametrize("others", [0, 100])
+def test_state_is_found_by_the_printed_id(others, table_of):
+    table = table_of([{"id": 7}, {"id": "7"}, {"id": "07"}, {"id": 8}, {}, *[{"id": 9}] * others])
     radius = compile_property(SPEC["paint_circle"]["circle-radius"], ["feature-state", "r"])
-    found = radius.evaluate(Context(0, table, states={"7": {"r": 1}, "08": {"r": 2}}))
+    found = radius.evaluate(Context(0, table, states={"7": {"r": 1}, "08": {"r": 2}, "": {"r": 3}}))
     assert radius.uses_state
-    assert found.dense(5).tolist() == [1, 1, 5, 5, 5]
+    assert found.dense(len(table)).tolist() == [1, 1, 5, 5, 5] + [5] * others
+
+
+def test_a_few_features_do_not_go_through_many_states(table_of, monkeypatch):
+    monkeypatch.setattr("xgis_py.style.expression.operators.inputs.to_number", pytest.fail)
+    radius = compile_property(SPEC["paint_circle"]["circle-radius"], ["feature-state", "r"])
+    states = {str(id): {"r": id} for id in range(1000)}
+    found = radius.evaluate(Context(0, table_of([{"id": 7}, {"id": 900}]), states=states))
+    assert found.dense(2).tolist() == [7, 900]
+
+
+def test_index_of_in_a_literal_is_the_first_strict_match(context_for):
+    context = context_for(*({"a": value} for value in ["x", 1, "1", True, None, "y", [1]]))
+    found = context.evaluate(
+        Parser({}).root(["index-of", A, ["literal", [1, "x", 1, "x", "1"]]], None)
+    ).dense()
+    assert found.values[:6].tolist() == [1, 0, 4, -1, -1, -1]
+    assert found.failed.tolist() == [False] * 6 + [True]
 
 
 @pytest.mark.parametrize(

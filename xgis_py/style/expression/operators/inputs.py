@@ -21,10 +21,13 @@ from xgis_py.style.expression.node import (
     per_value,
 )
 from xgis_py.style.expression.types import BOOLEAN, NUMBER, OBJECT, STRING, VALUE
-from xgis_py.style.expression.values import to_number, to_text
+from xgis_py.style.expression.values import NUMBERS, to_number, to_text
 from xgis_py.table.column import ABSENT, Column
 
 _NOTHING = Column(pack([ABSENT], VALUE))
+_NO_STATE: Mapping[str, Any] = {}
+_IDS_PER_STATE = 4
+"""About how many ids can be printed in the time that it takes to parse one state's key."""
 _GEOMETRY_TYPES = pack(["Unknown", "Point", "LineString", "Polygon"], STRING)
 
 
@@ -81,13 +84,21 @@ def _run_properties(node: Node, context: Context) -> Batch:
 
 
 def _run_state(node: Node, context: Context) -> Batch:
-    """Each feature's state as an object. The work in Python is per state, not per feature."""
-    states = context.states or {}
-    objects = pack([*states.values(), {}], OBJECT)
+    """Each feature's state as an object. The work in Python is per state or per id, whichever is less."""
+    states = context.states
     if not states:
-        return Batch(objects)
-    ids = Labels([_ids_printed_as(key) for key in states]).find(context.evaluate(ID))
-    return Batch(objects, ids.dense().values).trimmed() if not ids.lone else Batch(objects[ids.values])
+        return Batch(pack([_NO_STATE], OBJECT))
+    ids = context.evaluate(ID)
+    if len(ids.entries) < _IDS_PER_STATE * len(states):
+        found = [states.get(to_text(id), _NO_STATE) if _prints(id) else _NO_STATE for id in ids.objects()]
+        return Batch(pack(found, OBJECT), ids.codes)
+    places = Labels([_ids_printed_as(key) for key in states]).find(ids)
+    return Batch(pack([*states.values(), _NO_STATE], OBJECT), places.dense().values)
+
+
+def _prints(id: Any) -> bool:
+    """Whether an id has a text of its own. NaN has none, nor an integer that a float would round."""
+    return type(id) is str or (type(id) in NUMBERS and float(id) == id)
 
 
 def _ids_printed_as(key: str) -> list[str | float]:

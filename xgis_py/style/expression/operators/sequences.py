@@ -66,7 +66,12 @@ def _part(whole: Any, start: float, end: float = math.inf) -> Any:
 
 def _index_of(call: Call) -> Node:
     call.needs(2, 3)
-    return per_value(_find, NUMBER, _arg_of_kind(call, _NEEDLE_KINDS), call.arg(2), *call.args(NUMBER, 3))
+    needle, haystack, start = _arg_of_kind(call, _NEEDLE_KINDS), call.arg(2), call.args(NUMBER, 3)
+    if start or not _is_list_of_labels(haystack):
+        return per_value(_find, NUMBER, needle, haystack, *start)
+    firsts = {item: place for place, item in reversed(list(enumerate(haystack.value)))}
+    groups = Labels([[item] for item in firsts])
+    return make(_run_listed, NUMBER, (needle,), (groups, (*firsts.values(), -1)))
 
 
 def _find(needle: Any, haystack: Any, start: float = 0) -> int:
@@ -81,9 +86,8 @@ def _find(needle: Any, haystack: Any, start: float = 0) -> int:
 def _in(call: Call) -> Node:
     call.needs(2)
     needle, haystack = _arg_of_kind(call, _NEEDLE_KINDS), call.arg(2)
-    listed = haystack.value if haystack.constant is not None else None
-    if type(listed) is tuple and all(type(item) in (str, float) for item in listed):
-        return make(_run_listed, BOOLEAN, (needle,), Labels([listed]))
+    if _is_list_of_labels(haystack):
+        return make(_run_listed, BOOLEAN, (needle,), (Labels([haystack.value]), (True, False)))
     return per_value(_contains, BOOLEAN, needle, haystack)
 
 
@@ -91,9 +95,15 @@ def _contains(needle: Any, haystack: Any) -> bool:
     return truthy(haystack) and _find(needle, haystack) >= 0
 
 
+def _is_list_of_labels(node: Node) -> bool:
+    listed = node.value if node.constant is not None else None
+    return type(listed) is tuple and all(type(item) in (str, float) for item in listed)
+
+
 def _run_listed(node: Node, context: Context) -> Batch:
-    needles = context.evaluate(node.args[0])
-    found = Batch(node.data.find(needles).values == 0, needles.codes, needles.failed)
+    """The node has an answer for each of its groups of labels, and a last one for all other needles."""
+    needles, (groups, answers) = context.evaluate(node.args[0]), node.data
+    found = Batch(pack(answers, node.type)[groups.find(needles).values], needles.codes, needles.failed)
     if needles.values.ndim == 1 and not needles.values.dtype.hasobject:
         return found
     return refuse(found, pack([type(needle) not in _NEEDLES for needle in needles.objects()], BOOLEAN))
