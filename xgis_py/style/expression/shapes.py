@@ -1,10 +1,11 @@
 """Containment and distance between a table's features and a few fixed shapes.
 
 Points are complex numbers, x + yi. Every feature vertex starts a segment, which has no length if
-nothing follows it, so points, lines and rings are all treated alike.
+nothing follows it, so points, lines and rings are all treated alike. The kernels are imported on
+first use, since checking a style must not load numba.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -16,8 +17,6 @@ from xgis_py.table.geometry import EXTENT, LINE, POINT, POLYGON, Geometry
 
 if TYPE_CHECKING:  # importing it loads numba, which checking a style does not need
     from xgis_py.table.features import FeatureTable
-
-_PAIRS_AT_ONCE = 1 << 16
 
 # The WGS 84 ellipsoid.
 _EQUATOR_METRES_PER_DEGREE = 6378137 * np.pi / 180
@@ -46,6 +45,8 @@ class _Vertices(NamedTuple):
 
 def within(table: "FeatureTable", areas: Sequence[Shape]) -> Bools:
     """Whether each point, and each line, of a feature is strictly inside one area. Polygons never are."""
+    from xgis_py.style.expression.segments import keep_enclosed
+
     geometry, tile = table.geometry, table.tile.wrapped()
     vertices, world = _vertices(geometry), float(EXTENT << tile.z)
     corner = complex(tile.x, tile.y) * EXTENT
@@ -53,13 +54,8 @@ def within(table: "FeatureTable", areas: Sequence[Shape]) -> Bools:
     points = _nearest_copy(_complex(geometry.xy), np.concatenate(outlines, axis=1).real, vertices, world)
     placed = np.zeros(len(points), np.bool_)
     for starts, ends in outlines:
-        near = (vertices.kind != POLYGON) & _inside_box(points, starts)
-        inside = np.zeros(len(points), np.bool_)
-        for rows in _chunks(np.flatnonzero(near), len(starts)):
-            a, b = points[rows, None], points[vertices.following[rows], None]
-            touches = (_side(starts, ends, a) == 0) & (((starts - a) * (ends - a).conj()).real <= 0)
-            leaves = (touches | _crosses(a, b, starts, ends)).any(axis=1)
-            inside[rows] = (_ray_hits(a, starts, ends).sum(axis=1) % 2 == 1) & ~leaves
+        inside = (vertices.kind != POLYGON) & _inside_box(points, starts)
+        keep_enclosed(points, vertices.following, starts, ends, inside)
         whole_part = np.bincount(vertices.part, ~inside, len(geometry.points)) == 0
         placed |= np.where(vertices.kind == LINE, whole_part[vertices.part], inside)
     passed = np.zeros(len(table), np.bool_)
@@ -70,29 +66,23 @@ def within(table: "FeatureTable", areas: Sequence[Shape]) -> Bools:
 
 def distances(table: "FeatureTable", shapes: Sequence[Shape]) -> Doubles:
     """Metres from each feature to the nearest shape, on a plane that fits the Earth where it starts."""
+    from xgis_py.style.expression.segments import mark_covering, narrow_gaps
+
     geometry, tile = table.geometry, table.tile.wrapped()
     vertices = _vertices(geometry)
     points = _complex(to_lonlat((geometry.xy / EXTENT + (tile.x, tile.y)) / (1 << tile.z)))
     east, north = _metres_per_degree(points.imag[geometry.points[geometry.parts[vertices.feature]]])
-    nearest = np.full(len(table), np.nan)
+    gaps, covers = np.full(len(points), np.inf), np.zeros(len(table), np.bool_)
+    bounds = geometry.points[geometry.parts]
     for shape in shapes:
         starts, ends = _complex(shape.segments())
-        for rows in _chunks(np.arange(len(points)), len(starts)):
-            a, b = points[rows, None], points[vertices.following[rows], None]
-            shift = a + 360 * np.round((starts - a).real / 360)  # measure the short way round the world
-            offsets = (b - a, starts - shift, ends - shift)
-            end, c, d = (
-                each.real * east[rows, None] + 1j * each.imag * north[rows, None] for each in offsets
-            )
-            gaps = np.minimum(_gap(0, c, d), _gap(end, c, d))
-            gaps = np.minimum(gaps, np.minimum(_gap(c, 0 * end, end), _gap(d, 0 * end, end)))
-            gap = np.where(_crosses(0 * end, end, c, d), 0, gaps).min(axis=1)
-            if shape.is_area:
-                gap[_ray_hits(a, starts, ends).sum(axis=1) % 2 == 1] = 0
-            np.fmin.at(nearest, vertices.feature[rows], gap)
-        for part in shape.parts:  # a part that crosses no edge may still lie wholly inside a feature
-            hits = _ray_hits(np.array(complex(*part[0])), points, points[vertices.following])
-            nearest[np.bincount(vertices.feature, hits & (vertices.kind == POLYGON), len(table)) % 2 == 1] = 0
+        narrow_gaps(points, vertices.following, east, north, starts, ends, shape.is_area, gaps)
+        # A part that crosses no edge may still lie wholly inside a feature.
+        firsts = np.array([complex(*part[0]) for part in shape.parts])
+        mark_covering(points, vertices.following, geometry.kinds, bounds, firsts, covers)
+    nearest = np.full(len(table), np.nan)
+    np.fmin.at(nearest, vertices.feature, gaps)
+    nearest[covers] = 0
     return nearest
 
 
@@ -121,11 +111,6 @@ def _metres_per_degree(latitude: Doubles) -> tuple[Doubles, Doubles]:
     return normal * np.cos(radians), normal * (1 - _ECCENTRICITY_SQUARED) / flattened
 
 
-def _chunks(rows: Array, width: int) -> Iterator[Array]:
-    step = max(_PAIRS_AT_ONCE // width, 1)
-    return (rows[start : start + step] for start in range(0, len(rows), step))
-
-
 def _complex(xy: Doubles) -> Array:
     return np.asarray(xy[..., 0] + 1j * xy[..., 1])
 
@@ -133,26 +118,3 @@ def _complex(xy: Doubles) -> Array:
 def _inside_box(points: Array, corners: Array) -> Array:
     across = (points.real > corners.real.min()) & (points.real < corners.real.max())
     return np.asarray(across & (points.imag > corners.imag.min()) & (points.imag < corners.imag.max()))
-
-
-def _side(start: Array, end: Array, point: Array) -> Array:
-    """Positive on one side of a line, negative on the other, and zero on it."""
-    along, out = end - start, point - start
-    return np.asarray(along.real * out.imag - along.imag * out.real)
-
-
-def _crosses(a: Array, b: Array, c: Array, d: Array) -> Array:
-    """Whether segments ab and cd cut through each other. Touching does not count."""
-    return np.asarray((_side(a, b, c) * _side(a, b, d) < 0) & (_side(c, d, a) * _side(c, d, b) < 0))
-
-
-def _ray_hits(point: Array, start: Array, end: Array) -> Array:
-    """Whether a level ray from the point meets the segment. An odd number of hits means inside."""
-    rising = end.imag > point.imag
-    return np.asarray((rising != (start.imag > point.imag)) & (rising == (_side(start, end, point) > 0)))
-
-
-def _gap(point: Array | int, start: Array, end: Array) -> Array:
-    """The distance from a point to a segment."""
-    share = np.nan_to_num(((point - start) / (end - start)).real).clip(0, 1)
-    return np.asarray(abs(start + share * (end - start) - point))
