@@ -120,7 +120,7 @@ class Stock:
 def _section_colors(texts: Sequence[Text], shapes: Shapes) -> Longs:
     colors = np.full(len(shapes.glyphs), NONE, np.int64)
     for row, text in enumerate(texts):
-        if isinstance(text, str):
+        if isinstance(text, str) or not any(section.color for section in text.sections):
             continue
         own = [
             int.from_bytes(bytes(round(255 * value) for value in color), "little") if color else NONE

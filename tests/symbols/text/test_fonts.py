@@ -11,7 +11,9 @@ import numpy as np
 import pytest
 
 from xgis_py.errors import SourceError, StyleError, XgisWarning
+from xgis_py.style.formatted import Formatted, Section
 from xgis_py.symbols.text import TextOptions, font_library
+from xgis_py.symbols.text.font_file import FontFile
 from xgis_py.symbols.text.pbf import GlyphRange
 
 TEN = TextOptions(font=("Ten",))
@@ -179,3 +181,20 @@ def test_system_fonts_are_searched_only_for_what_is_otherwise_missing(make_shape
     advances(shaper, "Αθήνα")
     assert search.cache_info().misses == 0
     assert len(advances(shaper, "ไทย")) == 3
+
+
+def test_a_word_is_shaped_once_whatever_follows_it(make_shaper, monkeypatch):
+    shaper, shaped, shape = make_shaper([ARABIC], glyphs=None), [], FontFile.shape
+    monkeypatch.setattr(FontFile, "shape", lambda *args: shaped.append(args) or shape(*args))
+    shaper.shape([f"Road {n} \u0634\u0627\u0631\u0639 x{n}" for n in range(50)], TEN)
+    assert len(shaped) == 1
+
+
+def test_letters_of_a_font_file_join_across_sections(make_shaper):
+    shaper, word = make_shaper([ARABIC], glyphs=None), "\u0633\u0645\u0633"
+    apart, whole, parts = (
+        shaper.shape([text], TEN).glyphs["id"].tolist()
+        for text in (word[0], word, Formatted(tuple(map(Section, word))))
+    )
+    assert parts == whole
+    assert apart[0] not in whole

@@ -5,6 +5,7 @@ A character at an odd level runs right to left. Reordering (L2) comes after line
 
 import functools
 import itertools
+import re
 import unicodedata
 
 _MAX_DEPTH = 125
@@ -13,10 +14,30 @@ _ISOLATES = ("LRI", "RLI", "FSI")
 _EMBEDDINGS = ("LRE", "RLE", "LRO", "RLO")
 _REMOVED = (*_EMBEDDINGS, "PDF", "BN")
 _STRONG = {"L": "L", "R": "R", "EN": "R", "AN": "R"}  # as neutrals see them
+_STAND_INS = {"L": "a", "R": "\u05d0", "AL": "\u0627", "EN": "0", "AN": "\u0660"}
+_STRETCH = re.compile(
+    r"a(?:[a ]*a)?|\u05d0(?:[\u05d0 ]*\u05d0)?|\u0627(?:[\u0627 ]*\u0627)?|0+|\u0660+|.", re.S
+)
+"""Stand-ins that no rule tells apart: words of one kind with the spaces between them, or digits."""
 
 
 def embedding_levels(text: str) -> list[int]:
     """One level per character. Each paragraph takes the direction of its first strong character."""
+    # With one character for each stretch, most labels are alike.
+    stretches = _STRETCH.findall("".join(map(_stand_in, text)))
+    levels: list[int] = []
+    for stretch, level in zip(stretches, _levels("".join([it[0] for it in stretches])), strict=True):
+        levels += [level] * len(stretch)
+    return levels
+
+
+@functools.lru_cache(4096)
+def _stand_in(character: str) -> str:
+    return _STAND_INS.get(unicodedata.bidirectional(character), character)
+
+
+@functools.lru_cache(1024)
+def _levels(text: str) -> list[int]:
     kinds = [unicodedata.bidirectional(character) or "L" for character in text]
     ends = [i + 1 for i, kind in enumerate(kinds[:-1]) if kind == "B"]
     levels: list[int] = []

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ from xgis_py.table.arrays import Bytes
 
 _UNITS = 64  # HarfBuzz counts in whole numbers: this many to a glyph pixel
 _MAX_SIZE = 16 * ONE_EM  # a larger outline is a fault in the font, and is not drawn
-_CONTEXT = 5  # characters each side of a run that HarfBuzz looks at
 _WEIGHTS = {
     "thin|hairline": 100,
     "(extra|ultra) ?light": 200,
@@ -43,14 +41,11 @@ class Look(NamedTuple):
         return cls(next(weights, 400), bool(re.search(r"\b(italic|oblique)\b", name, re.I)))
 
 
-class ShapedGlyph(NamedTuple):
-    """Lengths are in glyph pixels, with y down."""
+ShapedGlyph = tuple[int, int, float, float, float]
+"""Its number in its font, the index of the first character that it stands for, its advance, dx and dy.
 
-    number: int  # in its font
-    cluster: int  # the index of the first character that it stands for
-    advance: float
-    dx: float
-    dy: float
+Lengths are in glyph pixels, with y down.
+"""
 
 
 class Face:
@@ -89,24 +84,19 @@ class FontFile:
         """0 if the font lacks the code point."""
         return self._font.get_nominal_glyph(code) or 0
 
-    def shape(self, text: str, start: int, end: int, right_to_left: bool) -> Iterator[ShapedGlyph]:
+    def shape(self, text: str, start: int, end: int, right_to_left: bool) -> list[ShapedGlyph]:
         """The glyphs of text[start:end], from left to right. The rest of `text` is context for joining."""
         buffer = hb.Buffer()
-        first = max(start - _CONTEXT, 0)
-        buffer.add_codepoints(list(map(ord, text[first : end + _CONTEXT])), start - first, end - start)
+        buffer.add_codepoints(list(map(ord, text)), start, end - start)
         buffer.direction = "rtl" if right_to_left else "ltr"
         buffer.language = "und"  # or the process's locale would choose among the font's forms
         buffer.flags = hb.BufferFlags.REMOVE_DEFAULT_IGNORABLES
         buffer.guess_segment_properties()
         hb.shape(self._font, buffer)
-        for info, at in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True):
-            yield ShapedGlyph(
-                info.codepoint,
-                first + info.cluster,
-                at.x_advance / _UNITS,
-                at.x_offset / _UNITS,
-                -at.y_offset / _UNITS,
-            )
+        return [
+            (it.codepoint, it.cluster, at.x_advance / _UNITS, at.x_offset / _UNITS, -at.y_offset / _UNITS)
+            for it, at in zip(buffer.glyph_infos, buffer.glyph_positions or (), strict=True)
+        ]
 
     def metrics(self, number: int, ascent: float) -> Metrics:
         """With the glyph's origin `ascent` above the baseline, as in a glyph range."""

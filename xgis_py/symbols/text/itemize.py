@@ -1,9 +1,11 @@
 """Layout items for a text that needs more than a glyph per character: sections, bidi or HarfBuzz."""
 
+import functools
 import itertools
+import operator
 import struct
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from xgis_py.symbols.text.arabic import join_letters
@@ -31,7 +33,10 @@ IMAGE_CHARACTER = "\ue000"  # stands for an image in the text; it runs left to r
 _JOINERS = "\u200c\u200d"
 _LINKERS = tuple(virama + end for virama in "\u094d\u09cd\u0acd\u0b4d\u0c4d\u0d4d" for end in ("", "\u200d"))
 """The viramas that make one syllable of the consonants on either side, as in Unicode's grapheme clusters."""
-_ITEM = struct.Struct("=iiffffffii")  # shapes.ITEM
+# The two halves of a shapes.ITEM: what is a glyph's own, and what all in its run share.
+_OWN, _SHARED = struct.Struct("=iiffff"), struct.Struct("=ffii")
+_CONTEXT = 5  # characters each side of a run that HarfBuzz looks at
+_REMEMBERED = 4096
 
 
 class InlineImage(NamedTuple):
@@ -51,89 +56,131 @@ class Span(NamedTuple):
 
 
 class _Run(NamedTuple):
-    """What the characters that are shaped together have in common."""
+    """What the characters that are shaped together have in common, besides their section and level."""
 
-    section: int
-    level: int
     font: "FontFile | None"
     script: str
 
 
-def itemize(supply: GlyphSupply, spans: tuple[Span, ...], vertical: bool) -> tuple[bytes, int]:
-    """The text's ITEM records, and all their traits together."""
-    text = "".join(span.text for span in spans)
-    text = verticalize(text) if vertical else text
-    traits = [traits_of(character) for character in text]
-    all_traits = 0
-    for some in traits:
-        all_traits |= some
-    levels = embedding_levels(text) if all_traits & RIGHT_TO_LEFT else [0] * len(text)
-    joined = join_letters(text) if all_traits & CURSIVE else text
-
-    items = []
-    end = 0
-    for run, group in itertools.groupby(_runs(supply, spans, text, levels)):
-        start, end = end, end + len(list(group))
-        span = spans[run.section]
-        shared = (span.scale, span.align, run.section, run.level)
-        if image := span.image:
-            glyph = supply.table.add(
-                image, Metrics(1, -3, image.width, image.height, image.width), image.name
-            )
-            items.append(_ITEM.pack(glyph, IMAGE, image.width, image.height, 0, 0, *shared))
-        elif run.font and any(some & NEEDS_SHAPING for some in traits[start:end]):
-            for glyph, some, advance, dx, dy in _shape(supply, span.stack, run, text, range(start, end)):
-                items.append(_ITEM.pack(glyph, some, advance, 0, dx, dy, *shared))
-        else:
-            for i in range(start, end):
-                glyph = _unshaped_glyph(
-                    supply, span.stack, mirror(joined[i]) if run.level % 2 else joined[i], text[i]
-                )
-                advance = supply.table.metrics["advance"].item(glyph)
-                items.append(_ITEM.pack(glyph, traits[i], advance, 0, 0, 0, *shared))
-    return b"".join(items), all_traits
+_NO_RUN = _Run(None, "")
 
 
-def _runs(supply: GlyphSupply, spans: tuple[Span, ...], text: str, levels: list[int]) -> Iterator[_Run]:
-    """The run of each character. Marks and joiners stay with their base, and signs with the script before."""
-    i = 0
-    for section, span in enumerate(spans):
-        font: FontFile | None = None
-        script = ""
-        for character in text[i : i + len(span.text)]:
-            kind = unicodedata.category(character)[0]
-            attached = font and (character in _JOINERS or (kind == "M" and font.glyph_number(ord(character))))
-            if not attached and not span.image:
-                font = supply.choose(span.stack, ord(character))[1]
-                script = script_of(character) if font and kind == "L" else script
-            yield _Run(section, levels[i], font, script)
-            i += 1
+class _Lettering:
+    """A font stack's answers, remembered so that `map` can go through a text without running Python."""
+
+    def __init__(self, supply: GlyphSupply, stack: Stack) -> None:
+        remember = functools.lru_cache(_REMEMBERED)
+        file_glyph = remember(functools.partial(supply.file_glyph, stack))
+        self.next_run = remember(functools.partial(_next_run, supply, stack))
+        self.unshaped = remember(functools.partial(_unshaped, supply, stack))
+        self.shaped = remember(functools.partial(_shaped, file_glyph))
 
 
-def _unshaped_glyph(supply: GlyphSupply, stack: Stack, form: str, character: str) -> int:
+class Itemizer:
+    """It remembers glyphs, so make a new one when the supply forgets them."""
+
+    def __init__(self, supply: GlyphSupply) -> None:
+        self._table = supply.table
+        self._lettering = functools.cache(functools.partial(_Lettering, supply))
+
+    def itemize(self, spans: tuple[Span, ...], vertical: bool) -> tuple[bytes, int]:
+        """The text's ITEM records, and all their traits together."""
+        text = "".join([span.text for span in spans])
+        text = verticalize(text) if vertical else text
+        traits = _all_traits(text)
+        levels = embedding_levels(text) if traits & RIGHT_TO_LEFT else [0] * len(text)
+        joined = ""  # made on demand, since a font file does its own joining
+
+        items = []
+        end = 0
+        for section, (own, stack, scale, align, image) in enumerate(spans):
+            if not own:
+                continue
+            lettering, first, end = self._lettering(stack), end, end + len(own)
+            divided = traits & NEEDS_SHAPING and not image
+            runs = _runs(lettering, text, levels, first, end) if divided else [(first, end, None)]
+            for start, stop, font in runs:
+                forms = piece = text[start:stop]
+                needs, backwards = _all_traits(piece) if divided else 0, levels[start] % 2 == 1
+                glyphs: Iterable[bytes]
+                if image:
+                    glyphs = [self._image(image)]
+                elif font and needs & NEEDS_SHAPING:
+                    glyphs = lettering.shaped(font, *_in_context(text, start, stop), backwards)
+                else:
+                    if needs & CURSIVE:
+                        joined = joined or join_letters(text)
+                        forms = joined[start:stop]
+                    glyphs = map(lettering.unshaped, map(mirror, forms) if backwards else forms, piece)
+                items.append(_SHARED.pack(scale, align, section, levels[start]).join([*glyphs, b""]))
+        return b"".join(items), traits
+
+    def _image(self, image: InlineImage) -> bytes:
+        glyph = self._table.add(image, Metrics(1, -3, image.width, image.height, image.width), image.name)
+        return _OWN.pack(glyph, IMAGE, image.width, image.height, 0, 0)
+
+
+def _all_traits(text: str) -> int:
+    return functools.reduce(operator.or_, map(traits_of, text), 0)
+
+
+def _runs(
+    lettering: _Lettering, text: str, levels: list[int], start: int, end: int
+) -> "Iterator[tuple[int, int, FontFile | None]]":
+    """The start, end and font file of each run in a section."""
+    runs = itertools.accumulate(text[start:end], lettering.next_run, initial=_NO_RUN)
+    next(runs)
+    for (run, _), group in itertools.groupby(zip(runs, levels[start:end], strict=True)):
+        first, start = start, start + len(list(group))
+        yield first, start, run.font
+
+
+def _next_run(supply: GlyphSupply, stack: Stack, before: _Run, character: str) -> _Run:
+    """Marks and joiners stay with their base, and signs with the script before."""
+    kind, font = unicodedata.category(character)[0], before.font
+    if font and (character in _JOINERS or (kind == "M" and font.glyph_number(ord(character)))):
+        return before
+    font = supply.choose(stack, ord(character))[1]
+    return _Run(font, script_of(character) if font and kind == "L" else before.script)
+
+
+def _unshaped(supply: GlyphSupply, stack: Stack, form: str, character: str) -> bytes:
     """The glyph of a joined or mirrored `form`, or of the plain `character` if the font has none."""
     glyph = supply.choose(stack, ord(form))[0]
-    return supply.choose(stack, ord(character))[0] if glyph == NO_GLYPH and form not in _JOINERS else glyph
+    if glyph == NO_GLYPH and form not in _JOINERS:
+        glyph = supply.choose(stack, ord(character))[0]
+    return _OWN.pack(glyph, traits_of(character), supply.table.metrics["advance"].item(glyph), 0, 0, 0)
 
 
-def _shape(
-    supply: GlyphSupply, stack: Stack, run: _Run, text: str, places: range
-) -> list[tuple[int, int, float, float, float]]:
-    """Id, traits, advance and offsets of a run's glyphs, in logical order."""
-    font, backwards = run.font, run.level % 2 == 1
-    assert font is not None
-    shaped: list[tuple[int, int, float, float, float]] = []
-    glyphs = font.shape(text, places.start, places.stop, backwards)
-    for first, group in itertools.groupby(glyphs, lambda glyph: glyph.cluster):
-        cluster = list(group)
+def _in_context(text: str, start: int, end: int) -> tuple[str, int, int]:
+    """A run amid what may join it, and its place there. A space ends that, so equal words are shaped once."""
+    before = text[max(start - _CONTEXT, 0) : start].rpartition(" ")[2]
+    after = text[end : end + _CONTEXT].partition(" ")[0]
+    return before + text[start:end] + after, len(before), len(before) + end - start
+
+
+def _shaped(
+    file_glyph: Callable[["FontFile", int], int],
+    font: "FontFile",
+    text: str,
+    start: int,
+    end: int,
+    backwards: bool,
+) -> list[bytes]:
+    """A run's glyphs, in logical order."""
+    glyphs = font.shape(text, start, end, backwards)
+    clusters = [-1, *[glyph[1] for glyph in glyphs], -1]
+    shaped = []
+    for (number, first, advance, dx, dy), left, right in zip(glyphs, clusters, clusters[2:], strict=False):
         traits = traits_of(text[first])
-        # HarfBuzz gives the half form in a conjunct a cluster of its own.
-        if shaped and traits & COMPLEX and text.endswith(_LINKERS, 0, first):
-            shaped[-1] = shaped[-1][0], shaped[-1][1] | CLINGS, *shaped[-1][2:]
+        own = traits if first != (left if backwards else right) else 0
         # A cluster is never broken, spaced out, or stood upright piece by piece.
-        whole = SIDEWAYS if len(cluster) > 1 or traits & COMPLEX else 0
-        for n, glyph in enumerate(cluster):
-            own = traits if n == (0 if backwards else len(cluster) - 1) else 0
-            clings = CLINGS if n < len(cluster) - 1 else 0
-            shaped.append((supply.file_glyph(stack, font, glyph.number), own | whole | clings, *glyph[2:]))
+        if traits & COMPLEX or first in (left, right):
+            own |= SIDEWAYS
+        # HarfBuzz gives the half form in a conjunct a cluster of its own.
+        if first == right or (
+            right > 0 and traits_of(text[right]) & COMPLEX and text.endswith(_LINKERS, 0, right)
+        ):
+            own |= CLINGS
+        shaped.append(_OWN.pack(file_glyph(font, number), own, advance, 0, dx, dy))
     return shaped[::-1] if backwards else shaped

@@ -1,6 +1,5 @@
 """Shapes texts in batches: plain ones by array look-ups, the rest one by one, and all in the same kernel."""
 
-import functools
 import os
 import re
 import unicodedata
@@ -14,7 +13,7 @@ from xgis_py.errors import Reporter
 from xgis_py.sources.fetch import Fetcher
 from xgis_py.sources.sprites import Image
 from xgis_py.style.formatted import Formatted, Section
-from xgis_py.symbols.text.itemize import IMAGE_CHARACTER, InlineImage, Span, itemize
+from xgis_py.symbols.text.itemize import IMAGE_CHARACTER, InlineImage, Itemizer, Span
 from xgis_py.symbols.text.layout import lay_out
 from xgis_py.symbols.text.shapes import ITEM, JOB, ONE_EM, Records, Shapes, TextOptions, Writing
 from xgis_py.symbols.text.style_fonts import StyleFonts
@@ -27,7 +26,6 @@ Text = str | Formatted
 Value = TypeVar("Value")
 FindImage = Callable[[str], Image | None]
 
-_CACHED_TEXTS = 8192
 _ACCENT = re.compile("[\u0300-\u036f]")
 _TRANSFORMS: dict[str, Callable[[str], str]] = {"none": str, "uppercase": str.upper, "lowercase": str.lower}
 _ALIGNMENTS = {"top": 0.0, "center": 0.5, "bottom": 1.0, None: 1.0}
@@ -49,7 +47,7 @@ class Shaper:
     ) -> None:
         paths = [Path(file).expanduser() for file in fonts]
         self._supply = GlyphSupply(StyleFonts(style, base, fetcher, reporter), paths, reporter)
-        self._itemize = functools.lru_cache(_CACHED_TEXTS)(functools.partial(itemize, self._supply))
+        self._itemizer = Itemizer(self._supply)
         self.table = self._supply.table
 
     def shape(
@@ -83,7 +81,8 @@ class Shaper:
         items = self._plain_items(codes, traits, stack_of, stacks)
 
         if rows := np.flatnonzero(special).tolist():
-            prepared = [self._itemize(_spans(distinct[n], chosen[n], find_image), vertical) for n in rows]
+            itemize = self._itemizer.itemize
+            prepared = [itemize(_spans(distinct[n], chosen[n], find_image), vertical) for n in rows]
             counts = np.array([len(records) // ITEM.itemsize for records, _ in prepared])
             jobs["end"][rows] = ends = len(items) + np.cumsum(counts)
             jobs["start"][rows] = ends - counts
@@ -107,7 +106,7 @@ class Shaper:
         """Between renders, let fonts that failed with a warning be tried again. If True, shape anew."""
         failed = self._supply.forget_failures()
         if failed:
-            self._itemize.cache_clear()
+            self._itemizer = Itemizer(self._supply)
         return failed
 
     def _plain_items(self, codes: Ints, traits: Ints, stack_of: Longs, stacks: list[Stack]) -> Records:

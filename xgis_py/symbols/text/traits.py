@@ -1,5 +1,6 @@
 """What layout needs to know about each character, as bits in one table indexed by code point."""
 
+import functools
 import unicodedata
 
 import numpy as np
@@ -74,6 +75,7 @@ def _tabulate() -> NDArray[np.int32]:
 TRAITS = _tabulate()
 
 
+@functools.lru_cache(4096)
 def traits_of(character: str) -> int:
     return TRAITS.item(ord(character))
 
