@@ -93,6 +93,19 @@ def test_a_polygons_label_lies_inside_it_and_not_in_its_hole():
     assert lon == pytest.approx(17.5, abs=0.4)
 
 
+def test_a_polygons_label_finds_the_one_clearing_among_many_holes():
+    frame = area(1, 1, 21, 11)
+    for x, y in np.mgrid[1:21, 1:11].reshape(2, -1).T.tolist():
+        if not (4 <= x < 8 and 5 <= y < 9):
+            frame["geometry"]["coordinates"] += area(x + 0.1, y + 0.1, x + 0.9, y + 0.9)["geometry"][
+                "coordinates"
+            ]
+    with open_map(style([frame], symbols(icon_image="dot")), center=(11, 6), **WIDE) as map_:
+        map_.add_image("dot", square(RED, 4))
+        spot = map_.unproject(np.reshape(ink_box(map_.render()), (2, 2)).mean(0))
+    assert tuple(spot) == pytest.approx((6, 7), abs=0.4)
+
+
 def test_feature_state_and_paint_change_colours_without_a_new_layout():
     color = ["case", ["boolean", ["feature-state", "hot"], False], "red", "blue"]
     with open_map(

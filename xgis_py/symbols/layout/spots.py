@@ -60,7 +60,7 @@ def _find_poles(
             centre_x += (xy[i, 0] + xy[i + 1, 0]) * twice
             centre_y += (xy[i, 1] + xy[i + 1, 1]) * twice
         poles[n, 0], poles[n, 1] = centre_x, centre_y = centre_x / area, centre_y / area
-        best = central = _depth(xy, points, shell, end, centre_x, centre_y)
+        best = central = _depth(xy, points, boxes, shell, end, centre_x, centre_y)
 
         west, north = boxes[shell, 0], boxes[shell, 1]
         width, height = boxes[shell, 2] - west, boxes[shell, 3] - north
@@ -70,7 +70,7 @@ def _find_poles(
             for cell in range(min(columns * rows, _MOST_CELLS - count)):
                 x, y = west + (cell // rows + 0.5) * side, north + (cell % rows + 0.5) * side
                 cells[count, 0], cells[count, 1], cells[count, 2] = x, y, side / 2
-                cells[count, 3] = _depth(xy, points, shell, end, x, y)
+                cells[count, 3] = _depth(xy, points, boxes, shell, end, x, y)
                 count += 1
             chosen, promise = 0, -math.inf
             for cell in range(count):
@@ -91,10 +91,14 @@ def _find_poles(
 
 
 @subkernel
-def _depth(xy: Doubles, points: Ints, first: int, end: int, x: float, y: float) -> float:
+def _depth(xy: Doubles, points: Ints, boxes: Doubles, first: int, end: int, x: float, y: float) -> float:
     """The distance to the nearest edge of the rings `first:end`, negative outside them."""
     inside, nearest = False, math.inf
     for ring in range(first, end):
+        across = max(boxes[ring, 0] - x, x - boxes[ring, 2], 0.0)
+        down = max(boxes[ring, 1] - y, y - boxes[ring, 3], 0.0)
+        if across * across + down * down > nearest:  # neither nearer, nor round the point
+            continue
         for i in range(points[ring], points[ring + 1] - 1):
             ax, ay = xy[i, 0] - x, xy[i, 1] - y
             dx, dy = xy[i + 1, 0] - xy[i, 0], xy[i + 1, 1] - xy[i, 1]
