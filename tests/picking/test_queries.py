@@ -1,3 +1,4 @@
+import gc
 import json
 
 import numpy as np
@@ -175,3 +176,14 @@ def test_vector_features_that_span_tiles_come_once(public_data):
     names = [it["properties"]["id"] for it in found]
     assert len(names) == len(set(names)) > 10
     assert {it["sourceLayer"] for it in found} == {"counties"}
+
+
+def test_a_large_shape_is_reported_whole_without_setting_off_the_collector():
+    line = [[x / 10_000, 0] for x in range(-25_000, 25_000)]
+    with open_map(style([feature("LineString", line)], layer("line", width=4))) as map_:
+        map_.query_rendered_features()
+        before = gc.get_stats()[0]["collections"]
+        (found,) = map_.query_rendered_features()
+        assert gc.get_stats()[0]["collections"] - before < 5
+    assert gc.isenabled()
+    assert found["geometry"] == {"type": "LineString", "coordinates": line}

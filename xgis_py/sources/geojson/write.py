@@ -1,9 +1,11 @@
 """Geometry and attributes back to GeoJSON objects."""
 
+import contextlib
 from collections.abc import Iterator
 from typing import Any
 
 from xgis_py.geo.mercator import to_lonlat
+from xgis_py.memory import no_collections
 from xgis_py.table.arrays import Ints
 from xgis_py.table.column import ABSENT
 from xgis_py.table.features import Attributes
@@ -13,13 +15,17 @@ from xgis_py.table.survey import survey
 _NAMES = {POINT: "Point", LINE: "LineString", POLYGON: "Polygon"}
 _DECIMALS = 11
 """About a micrometre, which hides the rounding of the way through world units."""
+_MANY_POINTS = 10_000
+"""Each becomes a list. With more, the garbage collector would take longer than making them does."""
 
 
 def write_features(geometry: Geometry, attributes: Attributes, rows: Ints) -> list[dict[str, Any]]:
     """`geometry` is in world units, and has a feature for each of the `rows` of `attributes`."""
     ids = attributes.ids().take(rows).objects(len(rows))
+    with no_collections() if len(geometry.xy) > _MANY_POINTS else contextlib.nullcontext():
+        shapes = list(_shapes(geometry))
     features = []
-    for shape, row, id in zip(_shapes(geometry), rows.tolist(), ids, strict=True):
+    for shape, row, id in zip(shapes, rows.tolist(), ids, strict=True):
         feature: dict[str, Any] = {
             "type": "Feature",
             "geometry": shape,
