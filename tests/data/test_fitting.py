@@ -70,8 +70,9 @@ def test_shapes_far_smaller_than_a_pixel_still_add_up(put, kind):
     edges = np.linspace(0, 10, 5001)
     west, east, level = edges[:-1], edges[1:], np.zeros(5000)
     segments = shapely.linestrings(np.stack([west, level, east, level], 1).reshape(-1, 2, 2))
+    cells = shapely.box(west, -0.1, east, 0.3)
     with Map(BLANK, size=(64, 64), center=(5, 0), zoom=2) as map_:
-        put(map_, segments if kind == "segments" else shapely.box(west, -0.1, east, 0.3))
+        put(map_, segments if kind == "segments" else shapely.segmentize(cells, 0.05))
         assert map_.render()[31, 8:56, 3].all()
 
 

@@ -25,27 +25,31 @@ def rewind(geometry: Geometry, outer: Bools) -> None:
                     reverse(xy, start, end)
 
 
-def rank_points(geometry: Geometry, finest: float) -> Floats:
+def rank_points(geometry: Geometry, finest: float, keeps_small: bool) -> Floats:
     """For each point of a line or ring, the square of the largest tolerance at which it is still drawn.
 
     This is Douglas-Peucker for all tolerances from `finest` up. No point outlasts its part, which goes
-    when its length, or the root of its area, is under the tolerance.
+    when its length, or the root of its area, is under the tolerance. With `keeps_small` no part goes: a line
+    keeps its ends, and a ring four corners.
     """
     ranks = np.zeros(len(geometry.xy), np.float32)
-    if finest and (geometry.kinds != POINT).any():
-        _rank(geometry, finest**2, np.empty(np.diff(geometry.points).max(initial=0), np.int32), ranks)
+    if (geometry.kinds != POINT).any():
+        stack = np.empty(np.diff(geometry.points).max(initial=0), np.int32)
+        _rank(geometry, finest**2, keeps_small, stack, ranks)
     return ranks
 
 
 @kernel
-def _rank(geometry: Geometry, least: float, stack: Ints, ranks: Floats) -> None:
+def _rank(geometry: Geometry, least: float, keeps_small: bool, stack: Ints, ranks: Floats) -> None:
     kinds, parts, points, xy, _ = geometry
     for feature in range(len(kinds)):
         for part in range(parts[feature], parts[feature + 1]):
             first, end = wide(points[part]), wide(points[part + 1])
             if end - first < 2:
                 continue
-            if kinds[feature] == POLYGON:
+            if keeps_small:
+                size = np.inf
+            elif kinds[feature] == POLYGON:
                 size = abs(ring_area(xy, first, end))
             else:
                 size = 0.0
@@ -56,7 +60,7 @@ def _rank(geometry: Geometry, least: float, stack: Ints, ranks: Floats) -> None:
 
             # The stack has the ends of the stretches still to do; each starts where the last one ended.
             stack[0], height = end - 1, 1
-            budget = _PASSES * (end - first)
+            budget, start, apex = _PASSES * (end - first), first, end - 1
             while height:
                 last = stack[height - 1]
                 x, y = xy[first, 0], xy[first, 1]
@@ -76,4 +80,9 @@ def _rank(geometry: Geometry, least: float, stack: Ints, ranks: Floats) -> None:
                 else:
                     farthest = farthest if budget > 0 else middle
                     ranks[farthest], stack[height] = min(reach, size), farthest
+                    # The corners are the point farthest from the start, and one on each side of that.
+                    on_a_side = (first == start and last == apex) or (first == apex and last == end - 1)
+                    if keeps_small and kinds[feature] == POLYGON and on_a_side:
+                        ranks[farthest] = size
+                        apex = farthest if apex == end - 1 else apex
                     height += 1

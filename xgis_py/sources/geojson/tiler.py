@@ -19,6 +19,8 @@ _INDEX_STEP = 3
 """Levels between the tiles whose lists of parts are remembered."""
 _INDEX_SIZE = 1024
 _ROUNDING_BUFFER = TILE_SIZE / EXTENT
+_UNSEEN = 1 / 8
+"""Pixels of detail that go even with no tolerance, which is otherwise many times slower to draw."""
 
 
 class Tiling(NamedTuple):
@@ -51,7 +53,7 @@ class Tiler:
         if len(geometry.xy) == len(geometry.along) and geometry.kinds.max(initial=POINT) == POINT:
             self._tiling = tiling._replace(buffer=_ROUNDING_BUFFER)  # A lone point is drawn by its own tile.
         self._kept = None if kept is None else np.flatnonzero(kept[self._survey.owners]).astype(np.int32)
-        self._ranks = rank_points(geometry, self._tolerance(tiling.maxzoom))
+        self._ranks = rank_points(geometry, self._tolerance(tiling.maxzoom), keeps_small=not tiling.tolerance)
         self._remembered: dict[TileID, Ints] = {}
 
     def cut(self, tile: TileID) -> FeatureTable | None:
@@ -119,7 +121,7 @@ class Tiler:
 
     def _tolerance(self, zoom: int) -> float:
         """In world units."""
-        return self._tiling.tolerance / (TILE_SIZE << zoom)
+        return (self._tiling.tolerance or _UNSEEN) / (TILE_SIZE << zoom)
 
 
 def _is_point(geometry: Geometry) -> Bools:
